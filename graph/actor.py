@@ -1,0 +1,188 @@
+"""The actor contract: typed parameters, inputs and outputs, and handlers for messages and timers."""
+
+import copy
+import typing
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Protocol, TypeVar
+
+import msgspec
+
+from schemas.message import SECOND_NS, Envelope, Message, MessageId, to_ns
+
+if TYPE_CHECKING:
+    import numpy as np
+
+M = TypeVar("M", bound=Message)
+
+File = Annotated[str, msgspec.Meta(extra={"role": "file"})]
+"""A parameter that may name a file or folder to read, relative to where the value was written.
+
+A log keeps a copy of a file that an actor other than a device reads. A value that names nothing on disk
+reaches the actor unchanged, so it may be a bundled name.
+"""
+
+Destination = Annotated[str, msgspec.Meta(extra={"role": "destination"})]
+"""A parameter that names a file to write. It is empty in a replay."""
+
+
+class Output(Generic[M]):
+    """Declares an output port: `speed = Output(Speed)`."""
+
+    def __init__(self, kind: type[M]) -> None:
+        self.kind = kind
+
+    def send(
+        self, message: M, sensed_ns: int | None = None, causes: Sequence[MessageId] | None = None
+    ) -> None:
+        """Sends `message` to every reader.
+
+        By default it was sensed when the message being handled was (in a timer: now), and that message
+        is its cause. At most four causes may be named instead.
+        """
+        raise RuntimeError("Nothing can be sent before the first tick. In start(), set a timer with at().")
+
+    def loan(self, size: int) -> memoryview:
+        """`size` bytes to fill and then send as a message's bulk field, which is then never copied."""
+        return memoryview(bytearray(size))
+
+
+class Context(Protocol):
+    """What the runtime does for an actor."""
+
+    def schedule(self, handler: Callable[[], None], due_ns: int | None, period_ns: int = 0) -> None: ...
+    def post(self, handler: Callable[[], None]) -> None: ...
+    def read_clock_ns(self) -> int: ...
+    def remember(self, state: bytes) -> None: ...
+
+
+class Actor:
+    """A thin shell around an algorithm.
+
+    Annotated class attributes are parameters, `Output` attributes are outputs, and a method
+    `on_NAME(self, message: Type)` is the input NAME. State is made in `start`. Checking a graph imports
+    the actor's module, so slow imports belong in `start` too.
+    """
+
+    slow: ClassVar[bool] = False
+    """Its handlers may outlast a control tick, so on the wall clock it never shares a thread."""
+
+    device: ClassVar[bool] = False
+    """It touches the outside world, so a replay plays its recorded messages and never starts it."""
+
+    now_ns: int
+    """The time since the run's first tick. It stands still during a handler."""
+
+    envelope: Envelope
+    """The envelope of the message being handled."""
+
+    fed: frozenset[str]
+    """The inputs that can receive anything in this run."""
+
+    memory: bytes | None
+    """What had been learned under `memory_key` when the run began."""
+
+    _context: Context
+    _seed: tuple[int, ...]
+
+    def __init__(self, **params: Any) -> None:
+        for name in parameters(type(self)):
+            setattr(self, name, params[name] if name in params else copy.copy(getattr(type(self), name)))
+        self.now_ns = 0
+        self.fed = frozenset(inputs(type(self)))
+        self.memory = None
+
+    # Asked of a separate instance before any process starts. They read only parameters and `fed`.
+
+    def live(self) -> bool:
+        """Whether it opens a live device in this run, which the logical clock refuses."""
+        return self.device
+
+    def silent(self) -> set[str]:
+        """The outputs that will carry nothing in this run."""
+        return set()
+
+    def memory_key(self) -> str | None:
+        """The name, such as `signs/default`, under which what it learns is kept between runs."""
+        return None
+
+    def prepare(self) -> dict[str, str]:
+        """Checks its files and devices, raising `InputError`, and fetches its models.
+
+        Returns each model's hash by name, for the log.
+        """
+        return {}
+
+    # The run.
+
+    def start(self) -> None:
+        """Makes its state, loads its models and sets its timers. The first tick waits for this."""
+
+    def stop(self) -> None:
+        """Releases what it holds, when the run ends."""
+
+    @property
+    def now_s(self) -> float:
+        return self.now_ns / SECOND_NS
+
+    @cached_property
+    def rng(self) -> "np.random.Generator":
+        """Random numbers, seeded by the run's seed and this actor's name."""
+        import numpy as np
+
+        return np.random.default_rng(self._seed)
+
+    def every(self, period_s: float, handler: Callable[[], None]) -> None:
+        """Calls the method `handler` now, and again each period. A method has one timer at most."""
+        if to_ns(period_s) <= 0:
+            raise ValueError(f"A timer's period must be positive, not {period_s}.")
+        self._context.schedule(handler, self.now_ns, to_ns(period_s))
+
+    def at(self, time_ns: int, handler: Callable[[], None]) -> None:
+        """Calls the method `handler` once, at `time_ns` or now if that has passed."""
+        self._context.schedule(handler, max(time_ns, self.now_ns))
+
+    def cancel(self, handler: Callable[[], None]) -> None:
+        self._context.schedule(handler, None)
+
+    def remember(self, state: bytes) -> None:
+        """Saves what it has learned under `memory_key`, atomically. A replay saves nothing."""
+        self._context.remember(state)
+
+    # For a live device's own thread.
+
+    def post(self, handler: Callable[[], None]) -> None:
+        """Has the actor's loop call the method `handler` soon. Safe from any thread."""
+        self._context.post(handler)
+
+    def read_clock_ns(self) -> int:
+        """The wall clock, on the scale of `now_ns`; negative before the first tick. Safe from any thread."""
+        return self._context.read_clock_ns()
+
+
+def parameters(actor: type[Actor]) -> dict[str, Any]:
+    """Each parameter's type."""
+    return {
+        name: kind
+        for name, kind in typing.get_type_hints(actor, include_extras=True).items()
+        if not name.startswith("_")
+        and name not in Actor.__annotations__
+        and typing.get_origin(kind) is not ClassVar
+        and not isinstance(getattr(actor, name, None), Output)
+    }
+
+
+def inputs(actor: type[Actor]) -> dict[str, Any]:
+    """Each input's message type; None where its handler gives none."""
+    found = {}
+    for name in dir(actor):
+        if name.startswith("on_") and name not in parameters(actor):
+            hints = typing.get_type_hints(getattr(actor, name))
+            hints.pop("return", None)
+            found[name.removeprefix("on_")] = next(iter(hints.values()), None)
+    return found
+
+
+def outputs(actor: type[Actor]) -> dict[str, type[Message]]:
+    """Each output's message type."""
+    return {name: port.kind for name in dir(actor) if isinstance(port := getattr(actor, name), Output)}

@@ -1,0 +1,91 @@
+# The whole nervous system, waiting for input.
+version: 1
+
+actors:
+  capture:
+    use: actors.capture.actor:Capture
+
+  speech:
+    use: actors.speech.actor:Speech
+    inputs:
+      audio: capture.audio
+      streams: capture.streams
+
+  spotter:
+    use: actors.speech.actor:Spotter
+    inputs:
+      audio: capture.audio
+
+  signs:
+    use: actors.signs.actor:Signs
+    inputs:
+      frames: capture.frames
+      hands: capture.hands
+      streams: capture.streams
+
+  fusion:
+    use: actors.fusion.actor:Fusion
+    inputs:
+      evidence: [speech.evidence, spotter.evidence, signs.evidence]
+      states: [speech.state, signs.state]
+      text: capture.text
+      streams: capture.streams
+      activity: {from: decision.activity, delay_s: 0.02}
+
+  perception:
+    use: actors.perception.actor:Perception
+    inputs:
+      description: body.description
+      camera: body.camera
+
+  decision:
+    use: actors.decision.actor:Decision
+    inputs:
+      description: body.description
+      orders: fusion.orders
+      presence: fusion.presence
+      sightings: perception.sightings
+      senses: body.senses
+
+  cpg:
+    use: actors.cpg.actor:Cpg
+    inputs:
+      description: body.description
+      drive: decision.drive
+
+  body:
+    one_of:
+      sim:
+        use: sim.actor:SimBody
+    inputs:
+      targets: {from: cpg.targets, delay_s: 0.02}
+
+options:
+  world: {set: body.world, value: empty|home|random|FILE, help: the simulated world}
+  say: {set: capture.say, value: "TEXT[@SECONDS]", help: a typed command; may repeat}
+  audio: {set: capture.recordings, value: "FILE[@SECONDS]", help: a recording to hear; may repeat}
+  video: {set: capture.videos, value: "FILE[@SECONDS]", help: a video or photo of signs; may repeat}
+  mic: {set: capture.mic, value: DEVICE, alone: default, help: listen to a microphone}
+  webcam: {set: capture.webcam, value: DEVICE, alone: "0", help: watch a webcam}
+  vocabulary:
+    set: [speech.vocabulary, spotter.vocabulary, signs.vocabulary, fusion.vocabulary]
+    value: FILE
+    help: your own words, letters, objects and places
+  profile:
+    set: [speech.profile, spotter.profile, signs.profile]
+    value: NAME
+    help: the operator whose enrolled voice and signs to use
+  robot: {set: body.robot, value: FILE, help: your own robot description}
+  snapshot: {set: body.snapshot, value: FILE, help: save a picture or video of the run}
+
+show: [speech.captions, fusion.verdicts, decision.activity]
+
+summary:
+  commands: {every: decision.commands}
+  pose: {last: body.truth, field: pose}
+  body_length_m: {last: body.truth, field: body_length_m}
+  collisions: {last: body.truth, field: collisions}
+  reached: {last: body.truth, field: reached}
+  delivered: {last: body.truth, field: delivered}
+
+until: {port: decision.done, given: [capture.say, capture.recordings, capture.videos]}

@@ -1,0 +1,35 @@
+"""Where what actors have learned is kept between runs."""
+
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from schemas.errors import InputError
+
+
+def path(key: str) -> Path:
+    if not re.fullmatch(r"\w[\w .-]*(/\w[\w .-]*)?", key):
+        raise InputError(f'"{key}" cannot name learned data. Use letters, digits, spaces, "-" and "_".')
+    home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+    return home / "milpies" / f"{key}.msgpack"
+
+
+def load(key: str) -> bytes | None:
+    try:
+        return path(key).read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+def save(key: str, state: bytes) -> None:
+    """Replaces the stored state; after a crash or power cut it is the old one or the new one, whole."""
+    target = path(key)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        draft = Path(folder, "draft")
+        with draft.open("wb") as file:
+            file.write(state)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)

@@ -1,0 +1,37 @@
+"""Gathers each package's commands into one command line."""
+
+import os
+import sys
+
+# Each is called as function(parser, arguments) and returns the exit status.
+COMMANDS = {
+    "check": ("graph.commands.author:check", "validate a graph file"),
+    "draw": ("graph.commands.author:draw", "draw a graph"),
+    "new": ("graph.commands.author:new", "write a commented graph and an example actor to start from"),
+    "parse": ("actors.fusion.commands:parse", "turn text into commands, with no robot"),
+    "hear": ("actors.speech.commands:hear", "turn recordings into commands, with no robot"),
+    "see": ("actors.signs.commands:see", "turn photos or videos into letters and commands, with no robot"),
+    "replay": ("graph.commands.logs:replay", "re-execute a recorded run, as it was or with a change"),
+    "diff": ("graph.commands.logs:diff", "find where two logs differ"),
+    "why": ("graph.commands.logs:why", "trace what a run was doing back to its cause"),
+    "log": ("graph.commands.logs:log", "describe, export or plot a log"),
+    "top": ("graph.commands.watch:top", "show a running graph's rates, latencies, drops and CPU"),
+    "echo": ("graph.commands.watch:echo", "print the messages on a port of a running graph"),
+    "signs": ("actors.signs.commands:signs", "train, evaluate or enrol the sign recogniser"),
+    "speech": ("actors.speech.commands:speech", "evaluate or enrol the speech recogniser"),
+    "agents": ("actors.perception.commands:agents", "teach or evaluate the agents that the robot knows"),
+    "models": ("actors.commands:models", "download the models, for use offline"),
+}
+RUN = "graph.commands.run:run"
+
+
+def main() -> int:
+    # One thread each keeps results equal between runs. It must be set before numpy loads.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    from graph.commands.shell import call
+
+    return call(COMMANDS, RUN, sys.argv[1:])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

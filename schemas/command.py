@@ -1,0 +1,70 @@
+"""What a person asks of the robot, and what the robot says that it is doing about it."""
+
+from typing import Literal
+
+import msgspec
+
+from schemas.message import Message
+
+Action = Literal[
+    "stop", "forward", "backward", "left", "right", "turn_around", "faster", "slower", "raise", "lower",
+    "explore", "search", "grab", "release", "go_to", "carry",
+]  # fmt: skip
+Channel = Literal["speech", "signs", "text"]
+
+
+class Command(Message, frozen=True, omit_defaults=True):
+    """An action and the slots that were given."""
+
+    action: Action
+    distance_m: float | None = None
+    angle_deg: float | None = None
+    speed: Literal["slow", "fast"] | None = None
+    object: str | None = None
+    place: str | None = None
+
+    def describe(self) -> str:
+        slots = msgspec.to_builtins(self)
+        words = [slots.pop("action")]
+        for slot, value in slots.items():
+            unit = slot.partition("_")[2]
+            words.append(f"{value:g} {unit}" if unit else value)
+        return " ".join(words)
+
+
+class Order(Message, frozen=True):
+    """Fusion's one result: commands to run in turn. They replace what is running and queued."""
+
+    commands: tuple[Command, ...]
+    channels: tuple[Channel, ...]
+    amends: bool = False
+    """Later evidence for the running command: its slots change, and its progress is kept."""
+
+    def describe(self) -> str:
+        commands = ", then ".join(command.describe() for command in self.commands)
+        return f"{'amended to ' if self.amends else ''}{commands} (by {' and '.join(self.channels)})"
+
+
+class Presence(Message, frozen=True):
+    """Fusion's heartbeat. A command is cancelled once every channel that gave it is `lost`."""
+
+    queue = "latest"
+
+    lost: tuple[Channel, ...] = ()
+    asking: bool = False
+    """A question to the operator is open, so the robot stands still."""
+    finished: bool = False
+    """Every scripted input has ended and been dealt with: no order will follow."""
+
+
+class Activity(Message, frozen=True):
+    """What decision is doing, sent when that changes."""
+
+    command: Command | None
+    """None when the robot is idle."""
+    note: str = ""
+    """Why it changed, such as the reason for giving up."""
+
+    def describe(self) -> str:
+        doing = self.command.describe() if self.command else "idle"
+        return f"{doing} ({self.note})" if self.note else doing

@@ -1,0 +1,214 @@
+"""Reads the YAML files that users write into typed structs, with errors that give file and line.
+
+The wanted type decides what a scalar means, so `no` stays a word where text is wanted and `1e3` is a
+number where a number is.
+"""
+
+import unicodedata
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from msgspec import inspect
+
+from schemas.errors import InputError, suggest
+
+MAX_BYTES = 1 << 20
+MAX_DEPTH = 32
+MAX_VALUES = 200_000  # With aliases expanded, which is what stops a "billion laughs".
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_NULLS = {"", "~", "null"}
+
+T = TypeVar("T")
+
+
+class Node:
+    """A value whose type is not known yet. A struct's field of this type is left for a later `convert`."""
+
+    def __init__(self, value: "str | list[Node] | dict[str, Node] | None", where: str, key_where: str = ""):
+        self.value = value
+        self.where = where
+        self.key_where = key_where or where
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.where}: {problem}")
+
+
+def load(path: Path, kind: type[T]) -> T:
+    """The file at `path` as a `kind`. Unknown, duplicate and missing keys are errors."""
+    return convert(read(path), kind, "the file")
+
+
+def read(path: Path) -> Node:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: is larger than the limit of {MAX_BYTES >> 20} MiB.")
+    return parse(data, str(path))
+
+
+def parse(source: bytes | str, name: str, lines: bool = True) -> Node:
+    def where(mark: Any) -> str:
+        return f"{name}:{mark.line + 1}" if lines and mark else name
+
+    values = 0
+
+    def build(node: yaml.Node, depth: int) -> Node:
+        nonlocal values
+        values += 1
+        built = Node(None, where(node.start_mark))
+        if depth > MAX_DEPTH:
+            raise built.error(f"is nested deeper than the limit of {MAX_DEPTH} levels.")
+        if values > MAX_VALUES:
+            raise built.error(f"has more than the limit of {MAX_VALUES} values, counting aliases.")
+        if isinstance(node, yaml.MappingNode):
+            built.value = mapping(node, depth)
+        elif isinstance(node, yaml.SequenceNode):
+            built.value = [build(item, depth + 1) for item in node.value]
+        elif getattr(node, "style", None) or node.value.casefold() not in _NULLS:
+            built.value = node.value
+        return built
+
+    def mapping(node: yaml.MappingNode, depth: int) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        for key_node, value_node in node.value:
+            key = build(key_node, depth + 1)
+            if not isinstance(key.value, str):
+                raise key.error("a key must be plain text.")
+            text = unicodedata.normalize("NFC", key.value)
+            if text in entries:
+                raise key.error(f'"{text}" is given twice; the first is at {entries[text].key_where}.')
+            entries[text] = build(value_node, depth + 1)
+            entries[text].key_where = key.where
+        return entries
+
+    try:
+        root = yaml.compose(source, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        problem = "a tab is used for indenting; use spaces" if "'\\t'" in str(error) else error.problem
+        raise InputError(f"{where(error.problem_mark)}: is not valid YAML: {problem}.") from None
+    except yaml.YAMLError:
+        raise InputError(f"{name}: is not UTF-8 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise InputError(f"{name}: is nested deeper than the limit of {MAX_DEPTH} levels.") from None
+    return Node(None, name) if root is None else build(root, 0)
+
+
+def convert(node: Node, kind: Any, name: str) -> Any:
+    """`node` as a `kind`; `name` is what errors call it."""
+    return _convert(node, inspect.type_info(kind), name)
+
+
+def _convert(node: Node, kind: inspect.Type, name: str) -> Any:
+    match kind:
+        case inspect.Metadata():
+            return _convert(node, kind.type, name)
+        case inspect.CustomType() if kind.cls is Node:
+            return node
+        case inspect.UnionType():
+            if node.value is None and kind.includes_none:
+                return None
+            return _convert(node, _member(node, kind), name)
+        case inspect.StructType():
+            return _struct(node, kind, name)
+        case inspect.DictType():
+            return {
+                _convert(Node(key, item.key_where), kind.key_type, f"a key of {name}"): _convert(
+                    item, kind.value_type, f'"{key}"'
+                )
+                for key, item in _entries(node, name).items()
+            }
+        case inspect.ListType() | inspect.VarTupleType():
+            items = [_convert(item, kind.item_type, name) for item in _items(node)]
+            if not (kind.min_length or 0) <= len(items) <= (kind.max_length or len(items)):
+                limits = f"from {kind.min_length or 0} to {kind.max_length or 'any number of'}"
+                raise node.error(f"{name} needs {limits} values, and has {len(items)}.")
+            return items if isinstance(kind, inspect.ListType) else tuple(items)
+        case inspect.TupleType():
+            if len(items := _items(node)) != len(kind.item_types):
+                raise node.error(f"{name} needs {len(kind.item_types)} values, and has {len(items)}.")
+            return tuple(_convert(*pair, name) for pair in zip(items, kind.item_types, strict=True))
+    return _scalar(node, kind, name)
+
+
+def _member(node: Node, union: inspect.UnionType) -> inspect.Type:
+    """The member of `union` that has the shape of `node`."""
+    members = [kind for kind in union.types if not isinstance(kind, inspect.NoneType)]
+    mappings = (inspect.StructType, inspect.DictType)
+    lists = (inspect.ListType, inspect.VarTupleType, inspect.TupleType)
+    for member in members:
+        shape = dict if isinstance(member, mappings) else list if isinstance(member, lists) else str
+        if isinstance(node.value, shape):
+            return member
+    return members[0]
+
+
+def _entries(node: Node, name: str) -> dict[str, Node]:
+    if isinstance(node.value, str | list):
+        raise node.error(f'{name} must be a set of "key: value" lines.')
+    return node.value or {}
+
+
+def _items(node: Node) -> list[Node]:
+    """A lone value stands for a list of one."""
+    return [] if node.value is None else node.value if isinstance(node.value, list) else [node]
+
+
+def _struct(node: Node, kind: inspect.StructType, name: str) -> Any:
+    fields = {field.encode_name: field for field in kind.fields}
+    values = {}
+    for key, item in _entries(node, name).items():
+        if key not in fields:
+            raise InputError(f'{item.key_where}: {name} has no key "{key}". {suggest(key, fields)}')
+        values[fields[key].name] = _convert(item, fields[key].type, f'"{key}"')
+    for key, field in fields.items():
+        if field.required and field.name not in values:
+            raise InputError(f'{node.key_where}: {name} lacks "{key}".')
+    try:
+        return kind.cls(**values)
+    except ValueError as error:  # A struct checks its fields against each other in __post_init__.
+        raise InputError(f"{node.key_where}: {error}") from None
+
+
+def _scalar(node: Node, kind: inspect.Type, name: str) -> Any:
+    if not isinstance(text := node.value, str):
+        raise node.error(f"{name} needs {'a' if text is None else 'a single'} value.")
+    match kind:
+        case inspect.StrType() | inspect.AnyType():
+            return text
+        case inspect.BoolType() | inspect.LiteralType():
+            choices = _BOOLEANS if isinstance(kind, inspect.BoolType) else {str(v): v for v in kind.values}
+            for spelling, value in choices.items():
+                if spelling.casefold() == text.casefold():
+                    return value
+            raise node.error(f'{name} cannot be "{text}". {suggest(text, choices)}')
+        case inspect.IntType() | inspect.FloatType():
+            return _number(node, text, kind, name)
+    raise node.error(f"{name} has a type that a file cannot give: {type(kind).__name__}.")
+
+
+def _number(node: Node, text: str, kind: inspect.IntType | inspect.FloatType, name: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        hint = " Write decimals with a point." if "," in text else ""
+        raise node.error(f'{name} must be a number, not "{text}".{hint}') from None
+    if number - number != 0:
+        raise node.error(f'{name} must be a finite number, not "{text}".')
+    if isinstance(kind, inspect.IntType):
+        if not number.is_integer():
+            raise node.error(f'{name} must be a whole number, not "{text}".')
+        number = int(text) if text.isdecimal() else int(number)
+    for limit, words, broken in (
+        (kind.ge, "at least", kind.ge is not None and number < kind.ge),
+        (kind.gt, "more than", kind.gt is not None and number <= kind.gt),
+        (kind.le, "at most", kind.le is not None and number > kind.le),
+        (kind.lt, "less than", kind.lt is not None and number >= kind.lt),
+    ):
+        if broken:
+            raise node.error(f"{name} must be {words} {limit}, not {text}.")
+    return number

@@ -1,0 +1,22 @@
+"""The two failures that users see as a plain message, with no traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(Exception):
+    """Bad usage or input, exit status 2. The message says where, what and how to mend it."""
+
+
+class RunError(Exception):
+    """A run that began and failed, exit status 1."""
+
+
+def suggest(wrong: str, valid: Iterable[str]) -> str:
+    """A sentence that names the valid value nearest to `wrong`, or lists them all."""
+    by_folded = {name.casefold(): name for name in valid}
+    if nearest := difflib.get_close_matches(wrong.casefold(), by_folded, n=1):
+        return f'Did you mean "{by_folded[nearest[0]]}"?'
+    if not by_folded:
+        return "There are none to choose from."
+    return f"Choose from: {', '.join(sorted(by_folded.values()))}."

@@ -1,0 +1,58 @@
+"""Sound, pictures and typed text. A message's `sensed_ns` is when its last sample was taken."""
+
+from typing import Literal
+
+from schemas.message import Message
+
+SAMPLE_RATE_HZ = 16_000
+
+StreamState = Literal["on", "ended", "lost"]
+
+
+class Audio(Message, frozen=True):
+    """20 ms of the operator's sound: mono, 16-bit little-endian, at `SAMPLE_RATE_HZ`."""
+
+    personal = True
+
+    pcm: bytes
+    live: bool = False
+
+
+class Frame(Message, frozen=True):
+    """A picture of the operator, as a JPEG."""
+
+    queue = "latest"
+    personal = True
+
+    live: bool
+    jpeg: memoryview
+
+
+class Image(Message, frozen=True):
+    """Raw 8-bit RGB pixels, row by row, such as the robot's own camera gives."""
+
+    queue = "latest"
+
+    width_px: int
+    height_px: int
+    rgb: memoryview
+
+
+class Text(Message, frozen=True):
+    """A typed command."""
+
+    text: str
+
+    def describe(self) -> str:
+        return f'typed "{self.text}"'
+
+
+class Streams(Message, frozen=True):
+    """The state of capture's streams, sent at the start and at each change.
+
+    A stream with no input in the run is `ended` from the start. `ended` follows a stream's last message.
+    """
+
+    audio: StreamState
+    video: StreamState
+    text: StreamState

@@ -1,0 +1,70 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+def missing_groups():
+    """Why each group of tests cannot run on this machine."""
+    if not Path(os.environ.get("MILPIES_DATA", ""), "signs").is_dir():
+        return {"data": "MILPIES_DATA does not name the folder of recordings"}
+    return {}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-all", action="store_true", help="fail rather than leave a group out")
+
+
+def pytest_collection_modifyitems(config, items):
+    for group, reason in missing_groups().items():
+        if config.getoption("--require-all"):
+            raise pytest.UsageError(f'The "{group}" tests cannot run: {reason}.')
+        for item in items:
+            if item.get_closest_marker(group):
+                item.add_marker(pytest.mark.skip(reason=reason))
+
+
+def pytest_terminal_summary(terminalreporter):
+    for group, reason in missing_groups().items():
+        terminalreporter.write_line(f'Left out the "{group}" tests: {reason}.')
+
+
+@pytest.fixture(autouse=True)
+def private_learned_data(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("learned")))
+
+
+@pytest.fixture(scope="session")
+def data():
+    return Path(os.environ["MILPIES_DATA"]).resolve()
+
+
+class Milpies:
+    """The command line, as a user calls it."""
+
+    command = (sys.executable, str(ROOT / "run.py"))
+
+    def __call__(self, *arguments, status=0, **options):
+        command = [*self.command, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert status != 2 or "Traceback" not in done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+
+@pytest.fixture(scope="session")
+def milpies():
+    return Milpies()
