@@ -2,9 +2,12 @@
 
 from typing import Literal
 
-from schemas.message import Message
+from schemas.message import SECOND_NS, Message
 
 SAMPLE_RATE_HZ = 16_000
+CHUNK_NS = SECOND_NS // 50
+FRAME_NS = SECOND_NS // 30 + 1  # An ordinary webcam's period. Faster sources are thinned to it.
+HOLD_NS = 2 * SECOND_NS  # How long a photo or a scripted pose stays in view.
 
 StreamState = Literal["on", "ended", "lost"]
 
@@ -19,13 +22,13 @@ class Audio(Message, frozen=True):
 
 
 class Frame(Message, frozen=True):
-    """A picture of the operator, as a JPEG."""
+    """A picture of the operator, as a JPEG. A depth camera's is a 16-bit PNG of millimetres."""
 
     queue = "latest"
     personal = True
 
     live: bool
-    jpeg: memoryview
+    encoded: memoryview
 
 
 class Image(Message, frozen=True):

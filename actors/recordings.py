@@ -1,0 +1,135 @@
+"""Decodes sound, video and photo files as streams, for capture and for the commands that need no robot."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import cv2
+import numpy as np
+from av.container import InputContainer
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from actors import point_clouds
+from schemas.errors import InputError
+from schemas.media import CHUNK_NS, FRAME_NS, HOLD_NS, SAMPLE_RATE_HZ
+from schemas.message import SECOND_NS
+
+CHUNK_SAMPLES = SAMPLE_RATE_HZ * CHUNK_NS // SECOND_NS
+LONGEST_SIDE_PX = 960  # A hand two metres from a webcam is still some 70 px across.
+MAX_PIXELS = 150_000_000  # Above a phone's 108-megapixel photo.
+JPEG_QUALITY = 90
+
+# Self-contained formats only: a playlist would make FFmpeg open other files and addresses.
+_CONTAINERS = "wav,w64,aiff,caf,au,flac,ogg,mp3,aac,amr,mov,matroska,avi,asf,mpeg,mpegts,flv,gif"
+_PHOTOS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "PPM")
+
+
+def audio_chunks(path: Path | str) -> Iterator[bytes]:
+    """A file's sound, 20 ms at a time, as 16 kHz mono int16. The last chunk is filled with silence."""
+    with _open(path) as file, _container(file, path, "sound") as container:
+        if not container.streams.audio:
+            raise InputError(f"{path}: has no sound.")
+        resampler = av.AudioResampler("s16", "mono", SAMPLE_RATE_HZ, frame_size=CHUNK_SAMPLES)
+
+        def resampled(frame: av.AudioFrame | None) -> Iterator[bytes]:
+            for chunk in resampler.resample(frame):
+                yield bytes(chunk.planes[0])[: 2 * chunk.samples].ljust(2 * CHUNK_SAMPLES, b"\0")
+
+        for frame in container.decode(audio=0):
+            yield from resampled(frame)
+        yield from resampled(None)
+
+
+def frames(path: Path | str) -> Iterator[tuple[int, bytes]]:
+    """A video's or a held photo's pictures, encoded as in a `Frame`, each with its time from the start."""
+    if (photo := still(path)) is not None:
+        encoded = encode(photo)
+        yield from ((time_ns, encoded) for time_ns in range(0, HOLD_NS, FRAME_NS))
+    else:
+        yield from ((time_ns, encode(picture)) for time_ns, picture in _video(path))
+
+
+def still(path: Path | str) -> np.ndarray | None:
+    """A photo upright in BGR, or a depth image or point cloud in millimetres. None for any other file."""
+    with _open(path) as file, warnings.catch_warnings(action="ignore"):
+        if Path(path).suffix.lower() in point_clouds.SUFFIXES:
+            return point_clouds.depth_image(file, str(path))
+        try:
+            photo = Image.open(file, formats=_PHOTOS)
+            _check_size(path, *photo.size)
+            if photo.mode.startswith("I"):
+                return np.asarray(photo).astype(np.uint16)
+            photo.draft("RGB", _fitted(*photo.size))
+            rgba = ImageOps.exif_transpose(photo).convert("RGBA")
+        except UnidentifiedImageError:
+            return None
+        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+            raise InputError(f"{path}: cannot be read as a photo: {error}") from None
+    flat = Image.alpha_composite(Image.new("RGBA", rgba.size, "white"), rgba)
+    return cv2.cvtColor(np.asarray(flat), cv2.COLOR_RGBA2BGR)
+
+
+def encode(picture: np.ndarray) -> bytes:
+    """A BGR picture as a JPEG, or a depth image as a PNG, scaled down if it is large."""
+    depth = picture.dtype == np.uint16
+    if max(picture.shape) > LONGEST_SIDE_PX:
+        size = _fitted(picture.shape[1], picture.shape[0])
+        picture = cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST if depth else cv2.INTER_AREA)
+    if depth:
+        return cv2.imencode(".png", picture)[1].tobytes()
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+
+
+def _video(path: Path | str) -> Iterator[tuple[int, np.ndarray]]:
+    """Upright BGR pictures with square pixels, at about 30 a second at most."""
+    with _open(path) as file, _container(file, path, "a video or photo") as container:
+        if not container.streams.video:
+            raise InputError(f"{path}: has no pictures.")
+        stream = container.streams.video[0]
+        stream.thread_count = 1
+        _check_size(path, stream.width, stream.height)
+        first_ns, last_ns = None, -FRAME_NS
+        for frame in container.decode(stream):
+            if frame.pts is None:
+                time_ns = last_ns + FRAME_NS
+            else:
+                stamp_ns = round(frame.time * SECOND_NS)
+                first_ns = stamp_ns if first_ns is None else first_ns
+                time_ns = stamp_ns - first_ns
+            if time_ns - last_ns < FRAME_NS * 3 // 4:
+                continue
+            last_ns = time_ns
+            width, height = _fitted(round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height)
+            picture = frame.to_ndarray(width=width, height=height, format="bgr24", interpolation="AREA")
+            yield time_ns, np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
+
+
+def _fitted(width: int, height: int) -> tuple[int, int]:
+    scale = min(1.0, LONGEST_SIDE_PX / max(width, height))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def _check_size(path: Path | str, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"{path}: {width}×{height} is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+
+
+def _open(path: Path | str) -> BinaryIO:
+    """Opened here and not by FFmpeg, which would take a name such as "http://…" for an address."""
+    try:
+        return Path(path).open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+
+
+@contextmanager
+def _container(file: BinaryIO, path: Path | str, wanted: str) -> Iterator[InputContainer]:
+    options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+    try:
+        with av.open(file, "r", container_options=options, metadata_errors="replace") as container:
+            yield container
+    except (av.FFmpegError, OSError, ValueError):
+        raise InputError(f"{path}: cannot be read as {wanted}: it is damaged or of another kind.") from None

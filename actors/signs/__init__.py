@@ -1,0 +1,1 @@
+"""Reads the alphabet of Mexican Sign Language from pictures of a hand."""
