@@ -7,6 +7,43 @@ import msgspec
 from schemas.command import Channel, Command
 from schemas.message import Message
 
+Commands = tuple[Command, ...]
+
+SURE = 0.8
+"""The probability from which one channel's evidence moves the robot with no help from the other."""
+
+
+def describe_all(commands: Commands) -> str:
+    return ", then ".join(command.describe() for command in commands)
+
+
+class Slots(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Slots that were said with no action, such as "dos metros"."""
+
+    distance_m: float | None = None
+    angle_deg: float | None = None
+    speed: Literal["slow", "fast"] | None = None
+    object: str | None = None
+
+
+class Reading(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the parser makes of a text: commands, a question with its choices, or a refusal."""
+
+    commands: Commands = ()
+    choices: tuple[Commands, ...] = ()
+    slots: Slots | None = None
+    reason: str = ""
+    """The question, or why there is no command. It is for the operator, so in Spanish, and quotes no talk."""
+    attention: bool = False
+    """It holds the robot's name."""
+    refused: bool = False
+    """It is a command, but one that cannot be obeyed as it stands."""
+
+    @property
+    def meant(self) -> bool:
+        """Whether it is a command or part of one, and so no private talk."""
+        return bool(self.commands or self.choices or self.slots or self.refused)
+
 
 class Candidate(msgspec.Struct, frozen=True):
     commands: tuple[Command, ...]
@@ -29,13 +66,18 @@ class Evidence(Message, frozen=True):
     """The operator called the robot: its name, or the attention letter."""
     live: bool = False
     """It came from a live microphone or webcam."""
+    reading: Reading | None = None
+    """The parser's result for words that were said or spelled, with any question, refusal or lone slots."""
+    early: bool = False
+    """The spotter's stop. The speech recogniser will report the same utterance."""
 
     def describe(self) -> str:
         if not self.candidates:
-            return f"{self.channel}: no command"
+            return f'{self.channel}: "{self.text}"' if self.text else f"{self.channel}: no command"
         best = self.candidates[0]
-        commands = ", then ".join(command.describe() for command in best.commands)
-        return f'{self.channel}: "{self.text}" means {commands} (p = {best.probability:.2f})'
+        return (
+            f'{self.channel}: "{self.text}" means {describe_all(best.commands)} (p = {best.probability:.2f})'
+        )
 
 
 class ChannelState(Message, frozen=True):
@@ -57,3 +99,24 @@ class Caption(Message, frozen=True):
 
     def describe(self) -> str:
         return f'heard "{self.text}"'
+
+
+class Verdict(Message, frozen=True):
+    """What fusion made of some evidence, and why."""
+
+    outcome: Literal["accepted", "refused", "in doubt"]
+    reason: str
+    """For the operator, so in Spanish."""
+    commands: Commands = ()
+    choices: tuple[Commands, ...] = ()
+    """The answers to a question."""
+    probability: float | None = None
+    weights: dict[Channel, float] = msgspec.field(default_factory=dict)
+    """Each channel's share in the result. They add up to 1."""
+
+    def describe(self) -> str:
+        subject = describe_all(self.commands) or " or ".join(map(describe_all, self.choices))
+        figures = [f"{channel} {weight:.0%}" for channel, weight in self.weights.items()]
+        if self.probability is not None:
+            figures.append(f"p = {self.probability:.2f}")
+        return f"{self.outcome}: {subject}{' - ' if subject else ''}{self.reason} ({', '.join(figures)})"

@@ -1,0 +1,200 @@
+"""The meaning of one clause: its action and slots, or the question or refusal that it calls for."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, cast, get_args
+
+from msgspec.structs import replace
+
+from actors.numerals import Amount
+from actors.vocabulary import Vocabulary
+from schemas.command import Action, Command
+from schemas.evidence import Reading, Slots
+
+MAX_DISTANCE_M = 20
+MAX_ANGLE_DEG = 360
+# What is offered for "un poco".
+SHORT_DISTANCES_M = (0.2, 0.5)
+SMALL_ANGLES_DEG = (15.0, 45.0)
+
+_ACTIONS = set(get_args(Action))
+_WALKS = {"forward", "backward"}
+_SIDES = {"left", "right"}
+_VERBS = {"walk", "go", "spin", "turn"}
+_SLOTS = {"amount", "speed", "object", "place"}
+
+
+class Term(NamedTuple):
+    """An entry of the vocabulary, an amount or an unknown word, with the small words that led up to it."""
+
+    role: str
+    words: str
+    value: str = ""
+    amount: Amount | None = None
+    toward: str = ""
+    article: bool = False
+    more: bool = False
+
+
+def understand(terms: list[Term], vocabulary: Vocabulary, held: str | None) -> Reading | None:
+    """None for talk. `held` is the object that an earlier clause named."""
+    roles = {term.role for term in terms}
+    if not roles <= _ACTIONS | _VERBS | _SLOTS | {"vague", "more"}:
+        return None
+    for role in _SLOTS:
+        if len({(term.value, term.amount) for term in terms if term.role == role}) > 1:
+            return None
+    clause = _Clause(terms, vocabulary)
+    if not roles & (_ACTIONS | _VERBS):
+        reading = clause.fragment()
+    elif roles & {"object", "place", "search", "grab", "release", "go_to", "carry"}:
+        reading = clause.errand(held)
+    else:
+        reading = clause.motion()
+    return reading and (clause.out_of_range(reading) or reading)
+
+
+def _ask(question: str, choices: Iterable[Command]) -> Reading:
+    return Reading(choices=tuple((choice,) for choice in choices), reason=question)
+
+
+def _refuse(reason: str) -> Reading:
+    return Reading(reason=reason, refused=True)
+
+
+def _do(action: str, **slots: Any) -> Reading:
+    return Reading((Command(cast(Action, action), **slots),))
+
+
+class _Clause:
+    def __init__(self, terms: list[Term], vocabulary: Vocabulary) -> None:
+        self.terms = terms
+        self.vocabulary = vocabulary
+        self.by_role = {term.role: term for term in terms}
+        self.roles = set(self.by_role)
+        self.actions = self.roles & _ACTIONS
+        self.verbs = self.roles & _VERBS
+        amount = next((term.amount for term in terms if term.amount), None)
+        self.value = amount.value if amount else None
+        self.unit = amount.unit if amount else None
+        self.speed: Any = self.named("speed")
+
+    def named(self, role: str) -> str | None:
+        return self.by_role[role].value if role in self.roles else None
+
+    def out_of_range(self, reading: Reading) -> Reading | None:
+        meant = [*reading.commands, *(choice[0] for choice in reading.choices), reading.slots or Slots()]
+        for each in cast(list[Slots], meant):
+            if each.distance_m is not None and not 0 < each.distance_m <= MAX_DISTANCE_M:
+                return _refuse(f"la distancia debe ser mayor que 0 y de {MAX_DISTANCE_M} m como máximo")
+            if each.angle_deg is not None and not 0 < each.angle_deg <= MAX_ANGLE_DEG:
+                return _refuse(f"el ángulo debe ser mayor que 0 y de {MAX_ANGLE_DEG}° como máximo")
+        return None
+
+    def fragment(self) -> Reading | None:
+        """Slots with no action, which a sign may supply: "dos metros", "el vaso"."""
+        if self.roles - {"vague"} == {"speed"}:
+            return replace(self.pace(), slots=Slots(speed=self.speed))
+        if self.roles == {"object"}:
+            return Reading(slots=Slots(object=self.named("object")), reason="falta la acción")
+        if self.roles - {"speed"} != {"amount"} or not self.unit:
+            return None
+        if self.unit == "deg":
+            return replace(self.turn(), slots=Slots(angle_deg=self.value, speed=self.speed))
+        return Reading(slots=Slots(distance_m=self.value, speed=self.speed), reason="falta la acción")
+
+    def pace(self) -> Reading:
+        return _do("faster" if self.speed == "fast" else "slower")
+
+    def errand(self, held: str | None) -> Reading | None:
+        """A command about an object or a place. These have no slot for a speed, so one is left out."""
+        thing, place = self.named("object"), self.named("place")
+        first = next(term.role for term in self.terms if term.role != "speed")
+        if first not in _ACTIONS | _VERBS or self.roles & {"amount", "vague", "more", "spin", "turn"}:
+            return None
+        if place and not self.by_role["place"].toward and "go_to" not in self.roles:
+            return None
+        if place and not thing and self.actions <= {"go_to"}:
+            return None if self.by_role["place"].toward == "en" else _do("go_to", place=place)
+        if self.verbs or len(self.actions) != 1 or first not in ("search", "grab", "release", "carry"):
+            return None
+        if first == "carry" or (first == "release" and place):
+            return self.carry(thing or held, place)
+        if place:
+            return _refuse("esa orden no lleva lugar")
+        return _do(first) if first == "release" else _do(first, object=thing or held)
+
+    def carry(self, thing: str | None, place: str | None) -> Reading | None:
+        if thing and place:
+            return _do("carry", object=thing, place=place)
+        if thing:
+            return _ask(
+                "¿a dónde?", (Command("carry", object=thing, place=p) for p in self.vocabulary.places)
+            )
+        if place:
+            things = self.vocabulary.objects
+            return _ask("¿qué objeto?", (Command("carry", object=each, place=place) for each in things))
+        return None
+
+    def motion(self) -> Reading | None:
+        first = self.terms[0]
+        if not first.toward and (first.article or first.words.startswith(("mano ", "lado "))):
+            return None  # "la derecha" and "mano derecha" name a thing, and no way to go.
+        if self.straight_or_right():
+            choices = (Command("forward", speed=self.speed), Command("right", speed=self.speed))
+            return _ask("¿derecho o a la derecha?", choices)
+        if "turn_around" in self.actions and len(self.actions & _SIDES) == 1 and self.value is None:
+            self.actions.remove("turn_around")
+            self.value, self.unit = 180.0, "deg"
+        if len(self.actions) > 1:
+            return None
+        turning = self.verbs & {"spin", "turn"}
+        if self.actions & _SIDES or (turning and not self.actions):
+            return self.turn()
+        if self.actions <= _WALKS:
+            return None if turning else self.walk()
+        (action,) = self.actions
+        if self.value is not None or (self.verbs and not (action == "turn_around" and turning)):
+            return _do(action) if action in ("faster", "slower") and self.value is None else None
+        return _do(action)
+
+    def straight_or_right(self) -> bool:
+        """The two words differ in one sound, so the rest of the clause must agree with the one heard."""
+        for term in self.terms:
+            if term.words == "derecho" and (term.article or self.verbs & {"spin", "turn"}):
+                return True
+            if term.words == "derecha" and not (term.toward or term.article) and self.unit != "deg":
+                return bool(self.verbs & {"walk", "go"}) or self.unit == "m"
+        return False
+
+    def walk(self) -> Reading | None:
+        if self.unit == "deg":
+            return _refuse("para caminar, la cantidad va en metros")
+        only_speed = self.speed and not self.actions and self.value is None
+        if only_speed and (self.by_role["speed"].more or "walk" not in self.verbs):
+            return self.pace()
+        if not self.actions and "walk" not in self.verbs:
+            both = (Command(way, self.value, speed=self.speed) for way in ("forward", "backward"))
+            return _ask("¿hacia adelante o hacia atrás?", both) if self.unit else None
+        command = Command(
+            "backward" if "backward" in self.actions else "forward", self.value, speed=self.speed
+        )
+        if self.unit == "":
+            return _ask("¿en metros?", [command])
+        if "vague" in self.roles and self.value is None:
+            return _ask("¿cuánto?", (replace(command, distance_m=each) for each in SHORT_DISTANCES_M))
+        return Reading((command,))
+
+    def turn(self) -> Reading:
+        if self.unit == "m":
+            return _refuse("para girar, la cantidad va en grados")
+        left, right = (Command(side, angle_deg=self.value, speed=self.speed) for side in ("left", "right"))
+        if not self.actions:
+            if self.roles == {"spin"}:
+                return _do("turn_around")
+            return _ask("¿a la izquierda o a la derecha?", (left, right))
+        command = left if "left" in self.actions else right
+        if self.unit == "" and not self.verbs & {"spin", "turn"}:
+            return _ask("¿en grados?", [command])
+        if "vague" in self.roles and self.value is None:
+            return _ask("¿cuánto?", (replace(command, angle_deg=each) for each in SMALL_ANGLES_DEG))
+        return Reading((command,))

@@ -1,0 +1,1 @@
+"""Weighs what was heard, signed and typed, and gives one order."""

@@ -1,0 +1,79 @@
+"""The fusion actor."""
+
+from actors import parser, vocabulary
+from actors.fusion.channels import Channels
+from actors.fusion.dialogue import Dialogue, Result, Sensed
+from graph.actor import Actor, File, Output
+from schemas.command import Activity, Order, Presence
+from schemas.evidence import Candidate, ChannelState, Evidence, Verdict
+from schemas.media import Streams, Text
+from schemas.message import to_ns
+
+HEARTBEAT_S = 0.05
+SETTLE_NS = to_ns(0.1)  # On the wall clock, a stream's end may overtake its last message on another link.
+
+
+class Fusion(Actor):
+    """Turns what was heard, signed and typed into orders, refusals and questions."""
+
+    vocabulary: File = ""
+    attention: bool = False
+    """A movement command from a live microphone or webcam needs the robot's name or letter first."""
+
+    orders = Output(Order)
+    presence = Output(Presence)
+    verdicts = Output(Verdict)
+
+    def prepare(self) -> dict[str, str]:
+        vocabulary.load(self.vocabulary)
+        return {}
+
+    def start(self) -> None:
+        self._vocabulary = vocabulary.load(self.vocabulary)
+        self._dialogue = Dialogue(self.attention)
+        self._channels = Channels()
+        self._presence = Presence()
+        self._busy_ns = 0
+        self.every(HEARTBEAT_S, self._beat)
+
+    def on_evidence(self, message: Evidence) -> None:
+        sensed = Sensed(message, self.envelope.sensed_ns, self.envelope.id)
+        self._busy_ns = self.now_ns
+        self._publish(self._dialogue.take(sensed, self.now_ns, self._channels.pending(self.now_ns)))
+
+    def on_text(self, message: Text) -> None:
+        reading = parser.parse(message.text, self._vocabulary)
+        candidates = (Candidate(reading.commands, 1.0),) if reading.commands else ()
+        self.on_evidence(Evidence("text", self.envelope.sensed_ns, candidates, reading=reading))
+
+    def on_states(self, message: ChannelState) -> None:
+        self._channels.report(message, self.now_ns, self.envelope.incarnation)
+        self._advance()
+
+    def on_streams(self, message: Streams) -> None:
+        self._channels.streams = message
+        self._busy_ns = self.now_ns
+        self._advance()
+
+    def on_activity(self, message: Activity) -> None:
+        self._dialogue.running = message.command
+
+    def _beat(self) -> None:
+        self._advance(beat=True)
+
+    def _advance(self, beat: bool = False) -> None:
+        self._publish(self._dialogue.advance(self.now_ns, self._channels.pending(self.now_ns)), beat)
+
+    def _publish(self, results: list[Result], beat: bool = False) -> None:
+        if results or self._dialogue.waiting or not self._channels.over():
+            self._busy_ns = self.now_ns
+        finished = self.now_ns - self._busy_ns >= SETTLE_NS
+        presence = Presence(self._channels.lost(self.now_ns), self._dialogue.asking, finished)
+        if beat or presence != self._presence:
+            self._presence = presence
+            self.presence.send(presence, sensed_ns=self.now_ns, causes=[])
+        for verdict, order, because in results:
+            sensed_ns, causes = max(part.end_ns for part in because), [part.id for part in because[:4]]
+            if order:
+                self.orders.send(order, sensed_ns, causes)
+            self.verdicts.send(verdict, sensed_ns, causes)

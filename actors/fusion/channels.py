@@ -1,0 +1,53 @@
+"""What fusion knows of each recogniser: whether it is at work, over or lost."""
+
+from typing import NamedTuple
+
+from schemas.command import Channel
+from schemas.evidence import ChannelState
+from schemas.media import Streams
+from schemas.message import to_ns
+
+IDLE_SILENCE_NS = to_ns(1.0)  # Ten heartbeats.
+WORKING_SILENCE_NS = to_ns(10.0)  # It sends none while it works, and a large model on a busy core is slow.
+RESTART_NS = to_ns(0.2)  # A restarted recogniser counts as lost for this long, so that decision sees it.
+
+
+class _Report(NamedTuple):
+    state: str
+    at_ns: int
+    incarnation: int
+    lost_until_ns: int
+
+
+class Channels:
+    def __init__(self) -> None:
+        self.streams: Streams | None = None
+        self._reports: dict[Channel, _Report] = {}
+
+    def report(self, message: ChannelState, now_ns: int, incarnation: int) -> None:
+        old = self._reports.get(message.channel) or _Report("", now_ns, incarnation, 0)
+        lost_until_ns = old.lost_until_ns if incarnation == old.incarnation else now_ns + RESTART_NS
+        self._reports[message.channel] = _Report(message.state, now_ns, incarnation, lost_until_ns)
+
+    def lost(self, now_ns: int) -> tuple[Channel, ...]:
+        lost = set()
+        for channel, report in self._reports.items():
+            allowed_ns = WORKING_SILENCE_NS if report.state == "pending" else IDLE_SILENCE_NS
+            silent = report.state != "ended" and now_ns - report.at_ns > allowed_ns
+            if silent or report.state == "lost" or now_ns < report.lost_until_ns:
+                lost.add(channel)
+        return tuple(sorted(lost | {channel for channel, state in self._streams() if state == "lost"}))
+
+    def pending(self, now_ns: int) -> set[Channel]:
+        at_work = {channel for channel, report in self._reports.items() if report.state == "pending"}
+        return at_work - set(self.lost(now_ns))
+
+    def over(self) -> bool:
+        """Whether no more evidence can come."""
+        states = [state for _, state in self._streams()] + [each.state for each in self._reports.values()]
+        return self.streams is not None and set(states) <= {"ended", "lost"}
+
+    def _streams(self) -> list[tuple[Channel, str]]:
+        if not self.streams:
+            return []
+        return [("speech", self.streams.audio), ("signs", self.streams.video), ("text", self.streams.text)]

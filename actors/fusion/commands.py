@@ -1,0 +1,18 @@
+"""`milpies parse`."""
+
+import argparse
+
+from actors import parser as grammar
+from actors import vocabulary
+from actors.readings import print_reading
+
+
+def parse(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    parser.add_argument("texts", nargs="+", metavar="TEXT", help='a command in quotes: "avanza dos metros"')
+    parser.add_argument("--vocabulary", default="", metavar="FILE", help="your own words, objects and places")
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each text")
+    options = parser.parse_intermixed_args(arguments)
+    words = vocabulary.load(options.vocabulary)
+    for text in options.texts:
+        print_reading(text, text, grammar.parse(text, words), options.json)
+    return 0

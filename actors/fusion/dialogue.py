@@ -1,0 +1,178 @@
+"""Follows the operator through time: which evidence belongs together, when to wait, and open questions."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from actors.fusion import slots, weighing
+from schemas.command import Channel, Command, Order
+from schemas.evidence import Commands, Evidence, Verdict
+from schemas.message import MessageId, to_ns
+
+MATCH_NS = to_ns(2.0)  # A word and its sign may be this far apart, from the end of one to the other's onset.
+CLASH_NS = to_ns(1.0)  # Different commands further apart than this are a change of mind, and no conflict.
+SAME_END_NS = to_ns(0.4)  # The spotter and the recogniser place the end of one word within this.
+WAIT_NS = to_ns(3.0)
+QUESTION_NS = to_ns(10.0)
+ATTENTION_NS = to_ns(20.0)
+MEMORY_NS = to_ns(30.0)  # Longer than the longest utterance and the time to recognise it.
+
+
+class Sensed(NamedTuple):
+    evidence: Evidence
+    end_ns: int
+    id: MessageId
+
+    def gap_ns(self, other: "Sensed") -> int:
+        """Negative if they overlap."""
+        return max(self.evidence.onset_ns - other.end_ns, other.evidence.onset_ns - self.end_ns)
+
+
+class Result(NamedTuple):
+    verdict: Verdict
+    order: Order | None
+    because: tuple[Sensed, ...]
+
+
+@dataclass
+class _Episode:
+    """The evidence for one command."""
+
+    parts: list[Sensed]
+    wait_until_ns: int | None
+    """None once it has a verdict."""
+    ordered: Commands = ()
+    channels: set[Channel] = field(default_factory=set)
+
+    @property
+    def end_ns(self) -> int:
+        return max(part.end_ns for part in self.parts)
+
+
+class Dialogue:
+    def __init__(self, needs_attention: bool) -> None:
+        self.running: Command | None = None
+        """What the robot is doing. The caller keeps it up to date."""
+        self._needs_attention = needs_attention
+        self._called_ns: int | None = None
+        self._episodes: list[_Episode] = []
+        self._last: _Episode | None = None
+        self._last_ns = -1
+        self._question: tuple[Result, int] | None = None
+
+    @property
+    def asking(self) -> bool:
+        return self._question is not None
+
+    @property
+    def waiting(self) -> bool:
+        return any(episode.wait_until_ns is not None for episode in self._episodes)
+
+    def take(self, new: Sensed, now_ns: int, pending: set[Channel]) -> list[Result]:
+        """The results that new evidence brings. `pending` are the channels that have announced an onset."""
+        evidence, reading = new.evidence, new.evidence.reading
+        if evidence.attention or (reading and reading.attention):
+            self._called_ns = max(new.end_ns, self._called_ns or 0)
+            if not evidence.candidates and not (reading and reading.meant):
+                return [
+                    Result(Verdict("accepted", "te atiendo", weights={evidence.channel: 1}), None, (new,))
+                ]
+        if not evidence.candidates and not (reading and reading.meant):
+            return [Result(weighing.weigh([evidence], {}), None, (new,))]
+        if self._repeats_spotter(new):
+            return []
+        episode = self._partner(new) or _Episode([], now_ns + WAIT_NS)
+        if not episode.parts:
+            self._episodes.append(episode)
+        episode.parts.append(new)
+        episode.channels.add(evidence.channel)
+        if weighing.says_stop(evidence) or len(episode.parts) > 1:
+            episode.wait_until_ns = None
+            return [self._conclude(episode, now_ns), *self.advance(now_ns, pending)]
+        return self.advance(now_ns, pending)
+
+    def advance(self, now_ns: int, pending: set[Channel]) -> list[Result]:
+        """The results that the passing of time, or a channel falling idle, brings."""
+        results = []
+        for episode in self._episodes:
+            if episode.wait_until_ns is not None and (
+                now_ns >= episode.wait_until_ns or not pending - episode.channels
+            ):
+                episode.wait_until_ns = None
+                results.append(self._conclude(episode, now_ns))
+        self._episodes = [
+            each for each in self._episodes if each.wait_until_ns or now_ns - each.end_ns < MEMORY_NS
+        ]
+        if self._question and now_ns >= self._question[1]:
+            asked, self._question = self._question[0], None
+            verdict = replace(asked.verdict, outcome="refused", reason="la pregunta quedó sin respuesta")
+            results.append(asked._replace(verdict=verdict))
+        return results
+
+    def _repeats_spotter(self, new: Sensed) -> bool:
+        """Whether the spotter and the recogniser have now both reported one utterance, and it stopped."""
+        for old in (part for episode in self._episodes for part in episode.parts):
+            rivals = old.evidence.channel == new.evidence.channel and old.evidence.early != new.evidence.early
+            if rivals and weighing.says_stop(old.evidence) and old.gap_ns(new) < 0:
+                return weighing.says_stop(new.evidence) or new.end_ns < old.end_ns + SAME_END_NS
+        return False
+
+    def _partner(self, new: Sensed) -> _Episode | None:
+        """The nearest lone evidence from another channel that `new` agrees with, or came together with."""
+        lone = [e for e in self._episodes if len(e.parts) == 1 and new.evidence.channel not in e.channels]
+        for episode in sorted(lone, key=lambda each: each.parts[0].gap_ns(new)):
+            old = episode.parts[0]
+            if old.gap_ns(new) > MATCH_NS or (self._overtaken(episode) and new.end_ns >= self._last_ns):
+                continue
+            if weighing.says_stop(new.evidence) and episode.ordered and episode is not self._last:
+                continue  # Something else is running by now, so this stop is no mere echo.
+            if old.gap_ns(new) <= CLASH_NS or weighing.agree(old.evidence, new.evidence):
+                return episode
+        return None
+
+    def _overtaken(self, episode: _Episode) -> bool:
+        """Whether a command that was sensed later has been ordered already."""
+        return episode is not self._last and episode.end_ns < self._last_ns
+
+    def _conclude(self, episode: _Episode, now_ns: int) -> Result:
+        evidence = [part.evidence for part in episode.parts]
+        last = self._last.ordered[-1] if self._last else None
+        verdict = weighing.weigh(evidence, weighing.prior(self.running, last))
+        because = tuple(episode.parts)
+        if verdict.commands != weighing.STOP and (reason := self._objection(episode)):
+            return Result(replace(verdict, outcome="refused", reason=reason), None, because)
+        if self._question and not episode.ordered:
+            asked = self._question[0]
+            lone_slots = evidence[0].reading and evidence[0].reading.slots
+            answer = verdict.commands or (len(evidence) == 1 and lone_slots)
+            if answer and (chosen := slots.choose(asked.verdict.choices, answer)):
+                verdict = Verdict("accepted", "responde a la pregunta", chosen, weights=verdict.weights)
+                because += asked.because
+        result = Result(verdict, None, because)
+        if verdict.outcome == "in doubt":
+            self._question = result, now_ns + QUESTION_NS
+        if verdict.outcome != "accepted":
+            return result
+        self._question = None
+        return result._replace(order=self._order(episode, verdict))
+
+    def _objection(self, episode: _Episode) -> str:
+        """Why the episode may not move the robot, if it may not."""
+        if self._overtaken(episode):
+            return "después llegó otra orden"
+        onset_ns = min(part.evidence.onset_ns for part in episode.parts)
+        called = self._called_ns is not None and onset_ns - self._called_ns <= ATTENTION_NS
+        if self._needs_attention and not called and all(part.evidence.live for part in episode.parts):
+            return "primero llama al robot, por su nombre o con su letra"
+        return ""
+
+    def _order(self, episode: _Episode, verdict: Verdict) -> Order | None:
+        before, episode.ordered = episode.ordered, verdict.commands
+        if before == verdict.commands:
+            return None
+        self._last, self._last_ns = episode, max(self._last_ns, episode.end_ns)
+        channels = tuple(channel for channel, weight in verdict.weights.items() if weight > 0)
+        return Order(
+            verdict.commands, channels, amends=bool(before and slots.merge(before, verdict.commands))
+        )

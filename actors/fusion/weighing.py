@@ -1,0 +1,147 @@
+"""Weighs the evidence for one command, from one channel or two.
+
+A channel that gives an action the probability p, and is right with the reliability r, gives it the odds
+
+    o = r·p / (1 - r·Σp)
+
+against there being no command. Two channels give it o₁ + o₂ + COINCIDENCE·o₁·o₂. What a channel leaves
+unassigned counts as ignorance, so one that is silent, or heard only talk, takes nothing from the other.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from actors.fusion import slots
+from schemas.command import Action, Channel, Command
+from schemas.evidence import SURE, Commands, Evidence, Reading, Verdict
+
+# The share of a channel's sure results that are right, as benchmarks/fusion.py prints it.
+RELIABILITY: dict[Channel, float] = {"speech": 0.99, "signs": 0.98, "text": 0.999}
+COINCIDENCE = 12  # Unrelated evidence names the same action about once in as many times as there are letters.
+STOP_FROM = 0.5  # A needless stop costs little, so it need only be likelier than not.
+OFFERED_FROM = 0.05  # A less likely command is not worth a choice in a question.
+LIKELIER = 2.0  # The prior of what usually follows. It settles a close call, and never makes a command.
+
+_WHILE_WALKING: tuple[Action, ...] = ("stop", "faster", "slower", "left", "right")
+_FOLLOWS: dict[Action, tuple[Action, ...]] = {
+    "search": ("grab",),
+    "grab": ("release", "go_to", "carry"),
+    "raise": ("lower",),
+    "lower": ("raise",),
+    "left": ("forward",),
+    "right": ("forward",),
+    "turn_around": ("forward",),
+}
+STOP = (Command("stop"),)
+
+
+def prior(running: Command | None, last: Command | None) -> dict[Action, float]:
+    """The actions that are likelier than the rest, given what the robot is doing and was last told."""
+    likely = _WHILE_WALKING if running else ()
+    return dict.fromkeys((*likely, *(_FOLLOWS.get(last.action, ()) if last else ())), LIKELIER)
+
+
+def says_stop(evidence: Evidence) -> bool:
+    return sum(each.probability for each in evidence.candidates if each.commands == STOP) >= STOP_FROM
+
+
+def agree(one: Evidence, other: Evidence) -> bool:
+    """Whether both speak for one command."""
+    verdict = weigh([one, other], {})
+    return bool(verdict.commands) and sum(share > OFFERED_FROM for share in verdict.weights.values()) == 2
+
+
+def weigh(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
+    """The verdict on one piece of evidence, or on two from different channels that belong together."""
+    if stops := [each for each in pair if says_stop(each)]:
+        sure = max(each.candidates[0].probability for each in stops)
+        return Verdict("accepted", "alto siempre gana", STOP, probability=sure, weights=_equal(stops))
+    for part, others in ((each, [other for other in pair if other is not each]) for each in pair):
+        reading = part.reading or Reading()
+        if reading.choices or reading.refused or reading.slots:
+            verdict = _complete(reading, weigh(others, likely) if others else None)
+            if verdict:
+                return replace(verdict, weights=_equal(pair))
+    return _vote(pair, likely)
+
+
+def _complete(reading: Reading, other: Verdict | None) -> Verdict | None:
+    """Words that are less than a command, beside what the other channel says. None leaves it to the vote."""
+    if other and other.commands:
+        first, *rest = other.commands
+        filled = reading.slots and slots.fill(first, reading.slots)
+        if whole := (filled, *rest) if filled else slots.choose(reading.choices, other.commands):
+            return replace(other, commands=tuple(whole), reason="un canal completa al otro")
+        if not reading.commands:
+            choices = (*reading.choices, other.commands)
+            return Verdict("in doubt", reading.reason if reading.refused else "¿cuál orden?", choices=choices)
+    if reading.commands:
+        return None
+    return Verdict("in doubt" if reading.choices else "refused", reading.reason, choices=reading.choices)
+
+
+def _vote(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
+    voters = [each for each in pair if each.candidates]
+    if not voters:
+        reason = next((each.reading.reason for each in pair if each.reading), "")
+        return Verdict("refused", reason or "no es una orden", weights=_equal(pair))
+    odds = {each.channel: _odds(each) for each in voters}
+    belief = _posterior(list(odds.values()), likely)
+    action = max(belief, key=belief.__getitem__)
+    support = {channel: votes[action] / (1 + votes[action]) for channel, votes in odds.items()}
+    weights = {channel: round(share / sum(support.values()), 3) for channel, share in support.items()}
+    verdict = Verdict("in doubt", "¿cuál orden?", probability=belief[action], weights=weights)
+
+    firm = [each.candidates[0].commands for each in voters if each.candidates[0].probability >= SURE]
+    if len(firm) == 2 and not slots.merge(*firm):
+        return replace(verdict, reason="los canales se contradicen: ¿cuál orden?", choices=tuple(firm))
+    needed = SURE * min(RELIABILITY[channel] for channel in odds) - 1e-9
+    if sum(belief.values()) < needed:
+        return replace(verdict, outcome="refused", reason="no entendí con seguridad")
+    if belief[action] >= needed and (commands := _settle(voters, action)):
+        agreed = sum(share > OFFERED_FROM for share in support.values()) > 1
+        reason = "los canales coinciden" if agreed else "un canal basta"
+        return replace(verdict, outcome="accepted", reason=reason, commands=commands)
+    ranked = sorted((c for each in voters for c in each.candidates), key=lambda c: -c.probability)
+    offered = (each.commands for each in ranked if each.probability >= OFFERED_FROM)
+    return replace(verdict, choices=tuple(dict.fromkeys(offered)))
+
+
+def _odds(evidence: Evidence) -> defaultdict[Action, float]:
+    reliability = RELIABILITY[evidence.channel]
+    doubt = 1 - reliability * min(1, sum(each.probability for each in evidence.candidates))
+    odds: defaultdict[Action, float] = defaultdict(float)
+    for each in evidence.candidates:
+        odds[each.commands[0].action] += reliability * max(each.probability, 1e-12) / doubt
+    return odds
+
+
+def _posterior(
+    channels: list[defaultdict[Action, float]], likely: Mapping[Action, float]
+) -> dict[Action, float]:
+    joint: defaultdict[Action, float] = defaultdict(float)
+    for odds in channels:
+        for action, own in odds.items():
+            joint[action] += own + COINCIDENCE * own * joint[action]
+    total = sum(joint.values())
+    tilted = {action: value * likely.get(action, 1) for action, value in joint.items()}
+    return {action: value / sum(tilted.values()) * total / (1 + total) for action, value in tilted.items()}
+
+
+def _settle(voters: Sequence[Evidence], action: Action) -> Commands | None:
+    """The slots that go with the winning action; None if they are in doubt."""
+    commands: Commands | None = (Command(action),)
+    for evidence in voters:
+        rivals = [each for each in evidence.candidates if each.commands[0].action == action]
+        if not rivals or not commands:
+            continue
+        if rivals[0].probability < SURE * sum(each.probability for each in rivals):
+            return None
+        commands = slots.merge(commands, rivals[0].commands)
+    return commands
+
+
+def _equal(pair: Sequence[Evidence]) -> dict[Channel, float]:
+    return {each.channel: 1 / len(pair) for each in pair}

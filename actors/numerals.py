@@ -1,0 +1,135 @@
+"""Spanish numbers and amounts, in words or digits: "metro y medio", "1,5 m", "cuarenta y cinco grados".
+
+Words are as `vocabulary.split` gives them: lower case, with no accents.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Unit = Literal["m", "deg", ""]
+
+_SMALL = """cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince dieciseis
+diecisiete dieciocho diecinueve veinte veintiuno veintidos veintitres veinticuatro veinticinco veintiseis
+veintisiete veintiocho veintinueve"""
+_TENS = "treinta cuarenta cincuenta sesenta setenta ochenta noventa"
+_HUNDREDS = """ciento doscientos trescientos cuatrocientos quinientos seiscientos setecientos ochocientos
+novecientos"""
+NUMBERS = {
+    **{word: value for value, word in enumerate(_SMALL.split())},
+    **{word: 30 + 10 * step for step, word in enumerate(_TENS.split())},
+    **{word: 100 + 100 * step for step, word in enumerate(_HUNDREDS.split())},
+    **{"un": 1, "veintiun": 21, "cien": 100, "mil": 1000},
+}
+_UNIT_WORDS: dict[str, tuple[Unit, float]] = {
+    "metros metro m mts mt": ("m", 1),
+    "centimetros centimetro cm cms": ("m", 0.01),
+    "milimetros milimetro mm": ("m", 0.001),
+    "kilometros kilometro km": ("m", 1000),
+    "grados grado °": ("deg", 1),
+}
+UNITS = {word: unit for words, unit in _UNIT_WORDS.items() for word in words.split()}
+WORDS = ("metros", "metro", "medio", "grados", "centimetros", *NUMBERS, "punto", "cuarto", "de")
+"""What a person needs in order to say any amount."""
+
+# "1,500" and "1.500" are left out: each is 1.5 to some people and 1500 to others.
+_DIGITS = re.compile(r"-?([0-9]+|[0-9]*[.,][0-9]{1,2}|0[.,][0-9]+)")
+_FRACTIONS = {
+    ("medio",): 0.5,
+    ("1/2",): 0.5,
+    ("un", "cuarto", "de"): 0.25,
+    ("1/4", "de"): 0.25,
+    ("tres", "cuartos", "de"): 0.75,
+    ("3/4", "de"): 0.75,
+    ("un", "par", "de"): 2,
+}
+_AND_A_PART = {("y", "medio"): 0.5, ("y", "cuarto"): 0.25, ("1/2",): 0.5}
+_ABOUT = ("unos", "otros", "otro", "como", "de", "por")
+
+
+class Amount(NamedTuple):
+    value: float
+    unit: Unit
+    """Empty for a bare number."""
+
+
+def read_amount(words: Sequence[str], start: int) -> tuple[Amount, int] | None:
+    """The amount that begins at `words[start]`, and the index after it."""
+    reader = _Reader(words, start)
+    amount = reader.amount()
+    return amount and (Amount(round(amount.value, 6), amount.unit), reader.at)
+
+
+class _Reader:
+    def __init__(self, words: Sequence[str], at: int) -> None:
+        self.words = words
+        self.at = at
+
+    def amount(self) -> Amount | None:
+        while self.peek() in _ABOUT:
+            self.at += 1
+        value = self.choose(_FRACTIONS) or self.number()
+        if value is None:
+            if self.peek() != "metro" or (self.peek(1) != "y" and self.peek(-1) != "otro"):
+                return None
+            value = 1
+        value += self.choose(_AND_A_PART)
+        if self.peek() == "vuelta" and value in (0.25, 0.75):
+            self.at += 1
+            return Amount(360 * value, "deg")
+        if self.peek() not in UNITS:
+            return None if self.peek(-1) in ("un", "de", "medio") else Amount(value, "")
+        unit, scale = UNITS[self.peek()]
+        self.at += 1
+        value += self.choose(_AND_A_PART)
+        return Amount(value * scale + (self.centimetres() / 100 if (unit, scale) == ("m", 1) else 0), unit)
+
+    def centimetres(self) -> float:
+        """The tail of "un metro veinte" or "un metro con cinco centímetros"."""
+        start = self.at
+        self.at += self.peek() in ("y", "con")
+        value = self.number()
+        if value and UNITS.get(self.peek()) == ("m", 0.01):
+            self.at += 1
+            return value
+        if value and 10 <= value < 100 and self.peek() not in UNITS:
+            return value
+        self.at = start
+        return 0
+
+    def number(self) -> float | None:
+        if _DIGITS.fullmatch(self.peek()):
+            self.at += 1
+            whole: float | None = float(self.peek(-1).replace(",", "."))
+        else:
+            whole = self.spelled()
+        if whole is None or self.peek() not in ("punto", "coma"):
+            return whole
+        self.at += 1
+        decimals = ""
+        while (part := self.spelled()) is not None:
+            decimals += str(part)
+        return whole + float(f"0.{decimals}") if decimals else None
+
+    def spelled(self) -> int | None:
+        """Words in falling order of size: "ciento treinta y cinco", but not "dos tres"."""
+        total, room = None, 10_000
+        while True:
+            skip = room == 10 and self.peek() == "y"
+            value = NUMBERS.get(self.peek(skip))
+            if value is None or value >= room or (value == 0 and total is not None):
+                return total
+            self.at += 1 + skip
+            total = (total or 0) + value
+            room = 1000 if value == 1000 else 100 if value >= 100 else 10 if value >= 20 else 0
+            room *= value % 10 == 0
+
+    def choose(self, phrases: dict[tuple[str, ...], float]) -> float:
+        for phrase, value in phrases.items():
+            if tuple(self.words[self.at : self.at + len(phrase)]) == phrase:
+                self.at += len(phrase)
+                return value
+        return 0
+
+    def peek(self, ahead: int = 0) -> str:
+        return self.words[self.at + ahead] if 0 <= self.at + ahead < len(self.words) else ""

@@ -1,0 +1,144 @@
+"""The one parser: text to commands, for speech, spelled signs and typing.
+
+The text is cut into the vocabulary's entries and amounts, and then into clauses, to which `clauses.py` gives
+a meaning. Every word must find a place in a command, which keeps ordinary talk from moving the robot.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from actors import clauses
+from actors.clauses import Term
+from actors.numerals import read_amount
+from actors.vocabulary import Vocabulary, split
+from schemas.command import Command
+from schemas.evidence import Reading
+
+MAX_CHARACTERS = 1000  # A chain of ten long commands has about 600.
+
+STOP = Reading((Command("stop"),))
+TALK = Reading(reason="no es una orden")
+
+_NEGATIONS = {"no", "nunca", "jamas", "ni", "tampoco"}
+_TAKES_OBJECT = {"search", "grab", "release", "carry"}
+_LED = {"forward", "backward", "left", "right", "object", "place"}
+_VERBS = {"walk", "go", "spin", "turn", "turn_around", *_TAKES_OBJECT}
+
+
+def parse(text: str, vocabulary: Vocabulary) -> Reading:
+    """What `text` commands, asks about or is refused for."""
+    if len(text) > MAX_CHARACTERS:
+        return Reading(reason=f"el texto pasa del límite de {MAX_CHARACTERS} caracteres")
+    words = split(text)
+    terms = _cut(words, vocabulary)
+    urgent = any(f" {' '.join(phrase)} " in f" {' '.join(words)} " for phrase in vocabulary.urgent)
+    reading = _read(terms, vocabulary)
+    if urgent and Command("stop") not in reading.commands:
+        reading = STOP
+    if reading == TALK:
+        return _explain(terms)
+    return replace(reading, attention=any(term.role == "name" for term in terms))
+
+
+def _cut(words: Sequence[str], vocabulary: Vocabulary) -> list[Term]:
+    """The longest entry or amount at each point."""
+    terms, at = [], 0
+    while at < len(words):
+        term, end = Term("unknown", words[at]), at + 1
+        for length in range(min(vocabulary.longest, len(words) - at), 0, -1):
+            if entry := vocabulary.entries.get(tuple(words[at : at + length])):
+                term, end = Term(entry.role, " ".join(words[at : at + length]), entry.value), at + length
+                break
+        if (found := read_amount(words, at)) and (term.role == "unknown" or found[1] > end):
+            term, end = Term("amount", " ".join(words[at : found[1]]), amount=found[0]), found[1]
+        terms.append(term)
+        at = end
+    for at, term in enumerate(terms):
+        ahead = next((later.role for later in terms[at + 1 :] if later.role != "article"), "")
+        if term.role == "stop" and (term.words,) in vocabulary.toward and ahead in _LED:
+            terms[at] = term._replace(role="toward")
+    return terms
+
+
+def _attach(terms: list[Term]) -> list[Term]:
+    """Joins "a la" to its noun and "más" to its speed, and drops courtesies. A stray small word stays."""
+    joined: list[Term] = []
+    for term in terms:
+        if term.role in _LED:
+            if joined and joined[-1].role == "article":
+                term = term._replace(article=bool(joined.pop()))
+            if joined and joined[-1].role == "toward":
+                term = term._replace(toward=joined.pop().words)
+        elif term.role == "speed":
+            while joined and joined[-1].role in ("more", "degree"):
+                term = term._replace(more=joined.pop().role == "more" or term.more)
+        elif term.role in {*_TAKES_OBJECT, "explore"} and [t.role for t in joined[-2:]] == ["go", "toward"]:
+            del joined[-2:]  # "ve a buscar"
+        joined.append(term)
+    return [term for term in joined if term.role not in ("name", "courtesy")]
+
+
+def _read(said: list[Term], vocabulary: Vocabulary) -> Reading:
+    terms = _attach(said)
+    if not terms:
+        return Reading() if any(term.role == "name" for term in said) else TALK
+    parts = [list(part) for link, part in groupby(terms, lambda term: term.role == "then") if not link]
+    if terms[-1].role == "then":  # It was cut short, and half a chain is not what was meant.
+        return STOP if parts and _clause(parts[0], vocabulary) == STOP else TALK
+    if len(parts) > 1:
+        parts = [clause for part in parts for clause in _listed(part, vocabulary)]
+    commands: tuple[Command, ...] = ()
+    doubt = None
+    for part in parts:
+        held = next((command.object for command in reversed(commands) if command.object), None)
+        reading = _clause(part, vocabulary, held)
+        if len(parts) == 1:
+            return reading
+        if reading.commands:
+            commands += reading.commands
+        elif commands[:1] == STOP.commands:
+            return STOP
+        elif reading.choices and not doubt:
+            doubt = len(commands), reading
+        else:
+            return reading if reading.refused else TALK
+    if doubt:
+        at, question = doubt
+        choices = tuple(commands[:at] + choice + commands[at:] for choice in question.choices)
+        return Reading(choices=choices, reason=question.reason)
+    return Reading(commands)
+
+
+def _listed(terms: list[Term], vocabulary: Vocabulary) -> list[list[Term]]:
+    """Within a chain, a comma may stand for "y luego": "avanza un metro, gira a la derecha y luego baja"."""
+    for at in range(2, len(terms)):
+        if terms[at].role in _VERBS and terms[at - 1].role not in _VERBS:
+            if not _clause(terms, vocabulary).commands and _clause(terms[:at], vocabulary).commands:
+                return [terms[:at], *_listed(terms[at:], vocabulary)]
+            break
+    return [terms]
+
+
+def _clause(terms: list[Term], vocabulary: Vocabulary, held: str | None = None) -> Reading:
+    if not any(term.role == "stop" for term in terms):
+        return clauses.understand(terms, vocabulary, held) or TALK
+    # Stop wins over a command said in the same breath, but "la sala de espera" is still talk.
+    for aside, run in groupby(terms, lambda term: term.role in ("stop", "alarm", "vague")):
+        reading = STOP if aside else clauses.understand(list(run), vocabulary, held)
+        if not reading or not reading.commands:
+            return TALK
+    return STOP
+
+
+def _explain(terms: list[Term]) -> Reading:
+    """Why talk is no command. The reason never repeats its words, which are personal."""
+    roles = [term.role for term in terms if term.role not in ("name", "courtesy", "article")]
+    if terms and terms[0].words in _NEGATIONS and len(roles) > 1:
+        return Reading(reason="es una negación")
+    if roles[-2:] == ["toward", "unknown"] and roles[0] in ("walk", "go", "carry"):
+        return Reading(reason="no conozco ese lugar")
+    if roles[1:2] == ["unknown"] and roles[0] in _TAKES_OBJECT and roles.count("unknown") == 1:
+        return Reading(reason="no conozco ese objeto")
+    return TALK

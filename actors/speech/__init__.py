@@ -1,0 +1,1 @@
+"""Turns sound into evidence: endpointing, three engines, and the stop spotter."""

@@ -1,0 +1,116 @@
+"""The words, letters, objects and places that speech, signs and typed text share."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from actors import numerals
+from schemas import documents
+from schemas.command import Action, Command
+
+BUNDLED = Path(__file__).with_name("vocabulary.yaml")
+ALPHABET = "ABCDEFGHIJKLMNÑOPQRSTUVWXYZ"
+
+Verb = Literal["walk", "go", "spin", "turn"]
+SmallWord = Literal[
+    "name", "courtesy", "then", "toward", "article", "degree", "more", "vague", "alarm", "urgent"
+]
+
+_WORD = re.compile(r"(?:(?<![\w.,-])[-.])?\d+(?:[.,/]\d+)*|[^\W\d_]+|[°%]")
+_ACCENT = re.compile("(?<!n)\u0303|[\u0300-\u0302\u0304-\u036f]")
+_SIGNS = str.maketrans({"º": "°", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "−": "-"})
+
+
+def split(text: str) -> tuple[str, ...]:
+    """The words and numbers of `text`, in lower case, with no punctuation and no accent but that of ñ."""
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_SIGNS)).casefold())
+    return tuple(_WORD.findall(unicodedata.normalize("NFC", plain)))
+
+
+class Entry(NamedTuple):
+    role: str
+    """An action, a kind of verb or small word, "speed", "object" or "place"."""
+    value: str
+    """Which speed, object or place."""
+    text: str
+    """As the file spells it."""
+
+
+class Vocabulary(msgspec.Struct, dict=True):
+    """The vocabulary file, which `vocabulary.yaml` explains."""
+
+    version: Literal[1]
+    actions: dict[Action, list[str]]
+    verbs: dict[Verb, list[str]] = {}
+    speeds: dict[Literal["slow", "fast"], list[str]] = {}
+    objects: dict[str, list[str]] = {}
+    places: dict[str, list[str]] = {}
+    words: dict[SmallWord, list[str]] = {}
+    letters: dict[str, Action] = {}
+    attention_letter: str = "W"
+    spelling_letter: str = "F"
+
+    def __post_init__(self) -> None:
+        if not self.actions.get("stop"):
+            raise ValueError('"actions" needs at least one word for "stop".')
+        self._check_letters()
+        self.entries: dict[tuple[str, ...], Entry] = {}
+        for entry in self._listed():
+            if not (phrase := split(entry.text)):
+                raise ValueError(f'"{entry.text}", under "{entry.value or entry.role}", holds no word.')
+            first = self.entries.setdefault(phrase, entry)
+            # A stop word may also be a small word, as "para" is: the parser tells them apart.
+            if first[:2] != entry[:2] and (first.role, entry.role) != ("stop", "toward"):
+                raise ValueError(
+                    f'"{entry.text}" is under both "{first.value or first.role}" and '
+                    f'"{entry.value or entry.role}". Keep one.'
+                )
+        self.longest = max(map(len, self.entries))
+        self.toward = {split(text) for text in self.words.get("toward", [])}
+        self.urgent = [split(text) for text in self.words.get("urgent", []) if split(text)]
+
+    def command(self, letter: str) -> Command | None:
+        """What a held letter, in upper case, commands."""
+        return Command(self.letters[letter]) if letter in self.letters else None
+
+    def completions(self) -> tuple[str, ...]:
+        """Every word, numbers too, as `split` spells it. The usual names come first."""
+        usual = [texts[0] for group in self._groups() for texts in group.values() if texts]
+        texts = [*usual, *self.objects, *self.places, *numerals.WORDS]
+        texts += [entry.text for entry in self.entries.values()]
+        return tuple(dict.fromkeys(word for text in texts for word in split(text)))
+
+    def _groups(self) -> list[dict]:
+        return [self.actions, self.verbs, self.speeds, self.words]
+
+    def _listed(self) -> Iterator[Entry]:
+        for group in self._groups():
+            for key, texts in group.items():
+                role, value = ("speed", key) if group is self.speeds else (key, "")
+                yield from (Entry(role, value, text) for text in texts if key != "urgent")
+        for role, things in (("object", self.objects), ("place", self.places)):
+            for name, others in things.items():
+                yield from (Entry(role, name, text) for text in (name, *others))
+
+    def _check_letters(self) -> None:
+        given = [*self.letters, self.attention_letter, self.spelling_letter]
+        letters = [unicodedata.normalize("NFC", letter).upper() for letter in given]
+        for letter in letters:
+            if len(letter) != 1 or letter not in ALPHABET:
+                raise ValueError(f'"{letter}" is not a letter. Choose from: {ALPHABET}.')
+            if letters.count(letter) > 1:
+                raise ValueError(f'the letter "{letter}" has two meanings. Keep one.')
+        for letter, action in self.letters.items():
+            if action in ("go_to", "carry"):
+                raise ValueError(f'the letter "{letter}" cannot mean "{action}", which needs a place.')
+        *held, self.attention_letter, self.spelling_letter = letters
+        self.letters = dict(zip(held, self.letters.values(), strict=True))
+
+
+def load(path: str = "") -> Vocabulary:
+    """The vocabulary in the file at `path`, or the bundled one."""
+    return documents.load(Path(path) if path else BUNDLED, Vocabulary)
