@@ -14,10 +14,9 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from actors import point_clouds
 from schemas.errors import InputError
-from schemas.media import CHUNK_NS, FRAME_NS, HOLD_NS, SAMPLE_RATE_HZ
+from schemas.media import CHUNK_SAMPLES, FRAME_NS, HOLD_NS, SAMPLE_RATE_HZ
 from schemas.message import SECOND_NS
 
-CHUNK_SAMPLES = SAMPLE_RATE_HZ * CHUNK_NS // SECOND_NS
 LONGEST_SIDE_PX = 960  # A hand two metres from a webcam is still some 70 px across.
 MAX_PIXELS = 150_000_000  # Above a phone's 108-megapixel photo.
 JPEG_QUALITY = 90

@@ -1,0 +1,150 @@
+"""The capture actor: plays the scripted inputs, and relays the live ones."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from actors.capture import script, sources
+from actors.capture.devices import Device, Supervised
+from graph.actor import Actor, File, Output
+from schemas.errors import InputError
+from schemas.hands import Hand
+from schemas.media import Audio, Frame, Streams, StreamState, Text
+from schemas.message import SECOND_NS
+
+SILENT_NS = SECOND_NS // 2  # A device that gives nothing for this long is lost.
+WARM_UP_NS = 3 * SECOND_NS  # A webcam's first picture is slow to come.
+WATCH_S = 0.1
+BACKLOG_CHUNKS = 500  # 10 s of sound, should the actor's loop ever stall.
+END_NS = 1_000_000  # "ended" goes out a moment later, since messages of one instant arrive by port name.
+
+
+class Capture(Actor):
+    device = True
+
+    say: list[str] = []  # noqa: RUF012
+    recordings: list[File] = []  # noqa: RUF012
+    videos: list[File] = []  # noqa: RUF012
+    poses: list[str] = []  # noqa: RUF012
+    """Letters to play as average hand poses, as in "A@6"."""
+    mic: str = ""
+    webcam: str = ""
+
+    audio = Output(Audio)
+    frames = Output(Frame)
+    hands = Output(Hand)
+    text = Output(Text)
+    streams = Output(Streams)
+
+    def live(self) -> bool:
+        return bool(self.mic or self.webcam)
+
+    def silent(self) -> set[str]:
+        given = {
+            "audio": self.recordings or self.mic,
+            "frames": self.videos or self.webcam,
+            "hands": self.poses,
+            "text": self.say,
+        }
+        return {port for port, source in given.items() if not source}
+
+    def prepare(self) -> dict[str, str]:
+        if self.mic and self.recordings:
+            raise InputError("There is one sound stream. Give --mic or --audio, not both.")
+        if self.webcam and (self.videos or self.poses):
+            raise InputError("There is one picture stream. Give --webcam, or else videos or poses.")
+        for items in self._items().values():
+            for item in items:
+                next(item.play(), None)
+        for open_device in self._devices().values():
+            open_device().close()
+        return {}
+
+    def start(self) -> None:
+        items, devices = self._items(), self._devices()
+        self._state = Streams(**{name: "on" if items[name] or name in devices else "ended" for name in items})
+        self._announced: Streams | None = None
+        players: dict[str, Any] = {"audio": script.sound, "video": script.pictures, "text": script.texts}
+        self._scripts = {name: players[name](items[name]) for name in items if items[name]}
+        self._due = dict.fromkeys(self._scripts, (0, None))
+        self.at(0, self._play)
+        self._inbox: dict[str, deque[tuple[int, bytes]]] = {
+            name: deque(maxlen=BACKLOG_CHUNKS if name == "audio" else 1) for name in devices
+        }
+        self._lost_at_ns = dict.fromkeys(devices, WARM_UP_NS)
+        self._open = [Supervised(devices[name], partial(self._receive, name)) for name in devices]
+        if devices:
+            self.every(WATCH_S, self._relay)
+
+    def stop(self) -> None:
+        for device in self._open:
+            device.close()
+
+    def _items(self) -> dict[str, list[script.Item]]:
+        return {
+            "audio": [*map(sources.recording, self.recordings)],
+            "video": [*map(sources.video, self.videos), *map(sources.pose, self.poses)],
+            "text": [*map(sources.text, self.say)],
+        }
+
+    def _devices(self) -> dict[str, Callable[[], Device]]:
+        devices: dict[str, Callable[[], Device]] = {}
+        if self.mic:
+            from actors.capture.microphone import Microphone
+
+            devices["audio"] = partial(Microphone, self.mic)
+        if self.webcam:
+            from actors.webcam import Webcam
+
+            devices["video"] = partial(Webcam, self.webcam)
+        return devices
+
+    def _play(self) -> None:
+        self._announce()
+        for name in list(self._due):
+            while name in self._due and self._due[name][0] <= self.now_ns:
+                time_ns, thing = self._due[name]
+                if isinstance(thing, bytes):
+                    self.audio.send(Audio(thing), time_ns)
+                elif thing is not None:
+                    ports: dict[type, Output] = {Frame: self.frames, Hand: self.hands, Text: self.text}
+                    ports[type(thing)].send(thing, time_ns)
+                if following := next(self._scripts[name], None):
+                    self._due[name] = following
+                else:
+                    del self._due[name]
+                    self.at(self.now_ns + END_NS, self._end)
+        if self._due:
+            self.at(min(time_ns for time_ns, _ in self._due.values()), self._play)
+
+    def _end(self) -> None:
+        ended: StreamState = "ended"
+        self._announce(**dict.fromkeys(self._scripts.keys() - self._due.keys(), ended))
+
+    def _receive(self, name: str, data: bytes) -> None:
+        """Called from a device's thread."""
+        if (sensed_ns := self.read_clock_ns()) >= 0:
+            self._inbox[name].append((sensed_ns, data))
+            self.post(self._relay)
+
+    def _relay(self) -> None:
+        for name, inbox in self._inbox.items():
+            while inbox:
+                sensed_ns, data = inbox.popleft()
+                self._lost_at_ns[name] = sensed_ns + SILENT_NS
+                if name == "audio":
+                    self.audio.send(Audio(data, live=True), sensed_ns)
+                else:
+                    self.frames.send(Frame(True, memoryview(data)), sensed_ns)
+        self._announce(
+            **{name: "lost" if self.now_ns > at else "on" for name, at in self._lost_at_ns.items()}
+        )
+
+    def _announce(self, **changes: StreamState) -> None:
+        self._state = replace(self._state, **changes)
+        if self._state != self._announced:
+            self._announced = self._state
+            self.streams.send(self._state)
