@@ -26,13 +26,26 @@ T = TypeVar("T")
 class Node:
     """A value whose type is not known yet. A struct's field of this type is left for a later `convert`."""
 
-    def __init__(self, value: "str | list[Node] | dict[str, Node] | None", where: str, key_where: str = ""):
+    def __init__(self, value: "str | list[Node] | dict[str, Node] | None", where: str, folder: Path = Path()):
         self.value = value
-        self.where = where
-        self.key_where = key_where or where
+        self.where = self.key_where = where
+        self.folder = folder  # What a relative path in the value is relative to.
+
+    def at(self, *keys: str | int) -> "Node":
+        """The node under `keys`, or the nearest above it that there is."""
+        node = self
+        for key in keys:
+            if isinstance(node.value, dict) and isinstance(key, str):
+                node = node.value.get(key, node)
+            elif isinstance(node.value, list) and isinstance(key, int):
+                node = node.value[key]
+        return node
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.where}: {problem}")
+
+    def key_error(self, problem: str) -> InputError:
+        return InputError(f"{self.key_where}: {problem}")
 
 
 def load(path: Path, kind: type[T]) -> T:
@@ -48,19 +61,21 @@ def read(path: Path) -> Node:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: is larger than the limit of {MAX_BYTES >> 20} MiB.")
-    return parse(data, str(path))
+    return parse(data, str(path), path.parent)
 
 
-def parse(source: bytes | str, name: str, lines: bool = True) -> Node:
+def parse(source: bytes | str, name: str, folder: Path | None = None) -> Node:
+    """YAML from a file in `folder`, or with none, from the command line."""
+
     def where(mark: Any) -> str:
-        return f"{name}:{mark.line + 1}" if lines and mark else name
+        return f"{name}:{mark.line + 1}" if folder and mark else name
 
     values = 0
 
     def build(node: yaml.Node, depth: int) -> Node:
         nonlocal values
         values += 1
-        built = Node(None, where(node.start_mark))
+        built = Node(None, where(node.start_mark), folder or Path())
         if depth > MAX_DEPTH:
             raise built.error(f"is nested deeper than the limit of {MAX_DEPTH} levels.")
         if values > MAX_VALUES:
@@ -163,15 +178,15 @@ def _struct(node: Node, kind: inspect.StructType, name: str) -> Any:
     values = {}
     for key, item in _entries(node, name).items():
         if key not in fields:
-            raise InputError(f'{item.key_where}: {name} has no key "{key}". {suggest(key, fields)}')
+            raise item.key_error(f'{name} has no key "{key}". {suggest(key, fields)}')
         values[fields[key].name] = _convert(item, fields[key].type, f'"{key}"')
     for key, field in fields.items():
         if field.required and field.name not in values:
-            raise InputError(f'{node.key_where}: {name} lacks "{key}".')
+            raise node.key_error(f'{name} lacks "{key}".')
     try:
         return kind.cls(**values)
     except ValueError as error:  # A struct checks its fields against each other in __post_init__.
-        raise InputError(f"{node.key_where}: {error}") from None
+        raise node.key_error(str(error)) from None
 
 
 def _scalar(node: Node, kind: inspect.Type, name: str) -> Any:

@@ -21,6 +21,7 @@ actors:
     inputs:
       frames: capture.frames
       hands: capture.hands
+      requests: {from: requests}
       streams: capture.streams
 
   fusion:
@@ -88,4 +89,4 @@ summary:
   reached: {last: body.truth, field: reached}
   delivered: {last: body.truth, field: delivered}
 
-until: {port: decision.done, given: [capture.say, capture.recordings, capture.videos]}
+until: {port: decision.done, given: [capture.say, capture.recordings, capture.videos, capture.poses]}

@@ -1,0 +1,28 @@
+"""Runs a graph from Python."""
+
+from pathlib import Path
+from typing import Any
+
+
+def run(
+    graph: str | Path,
+    *,
+    options: dict[str, Any] | None = None,
+    set: dict[str, Any] | None = None,
+    seed: int | None = None,
+    duration_s: float | None = None,
+    fast: bool = False,
+    local: bool = False,
+    record: str | Path | None = None,
+) -> dict[str, Any]:
+    """Does what the command line does with the same options, and returns the JSON summary."""
+    from graph.files.check import Settings, check
+    from graph.files.format import load
+    from graph.launch.prepare import survey
+    from graph.launch.session import Recording, launch
+    from graph.outcome import Outcome
+
+    plan = check(load(graph), Settings(options or {}, set or {}, seed, duration_s, fast))
+    survey(plan, record_media=False)
+    recording = Recording(Path(record)) if record else None
+    return launch(plan, local, Outcome(plan, lambda _: None), recording).summary

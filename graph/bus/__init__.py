@@ -1,0 +1,1 @@
+"""Carries messages straight from actor to actor."""

@@ -1,0 +1,65 @@
+"""Finds actor and message classes by name, in our packages or in users' files."""
+
+import hashlib
+import importlib
+import importlib.machinery
+import importlib.util
+import operator
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from schemas.errors import InputError, suggest
+
+_PRIVATE = "_milpies_user_"
+_RUNTIME = str(Path(__file__).parent)
+
+
+def find(reference: str) -> Any:
+    """The class that `module:Class` or `/path/file.py:Class` names."""
+    place, _, name = reference.rpartition(":")
+    module_name = f"{_package(Path(place).parent)}.{Path(place).stem}" if is_file(reference) else place
+    try:
+        module = importlib.import_module(module_name)
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
+            hint = "" if is_file(reference) else f' A file of your own is written "{place}.py:{name}".'
+            raise InputError(f'there is no module "{place}".{hint}') from None
+        if isinstance(error, ModuleNotFoundError) and Path(place).with_name(f"{error.name}.py").exists():
+            raise InputError(
+                f'{place} must import the file beside it as "from .{error.name} import …".'
+            ) from None
+        raise InputError(f"{place} could not be loaded:\n{users_traceback(error)}") from None
+    try:
+        return operator.attrgetter(name)(module)
+    except AttributeError:
+        own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module_name]
+        raise InputError(f'{place} has no class "{name}". {suggest(name, own)}') from None
+
+
+def name_of(cls: type) -> str:
+    """What `find` takes to give `cls`."""
+    module = cls.__module__
+    return f"{sys.modules[module].__file__ if module.startswith(_PRIVATE) else module}:{cls.__qualname__}"
+
+
+def is_file(reference: str) -> bool:
+    return reference.rpartition(":")[0].endswith(".py")
+
+
+def users_traceback(error: BaseException) -> str:
+    """The traceback, less the runtime's frames that lead to the user's code."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename.startswith((_RUNTIME, "<frozen", importlib.__file__)):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+
+
+def _package(folder: Path) -> str:
+    """A private package for a user's folder, which so never enters `sys.path` nor shadows our modules."""
+    name = _PRIVATE + hashlib.sha256(bytes(folder)).hexdigest()[:12]
+    spec = importlib.machinery.ModuleSpec(name, None, is_package=True)
+    spec.submodule_search_locations = [str(folder)]
+    sys.modules.setdefault(name, importlib.util.module_from_spec(spec))
+    return name

@@ -1,0 +1,1 @@
+"""The two clocks, which decide what event an actor takes next."""

@@ -1,0 +1,83 @@
+"""What the two clocks share: waiting on sockets, and being steered from another thread."""
+
+import os
+import select
+import time
+from collections import deque
+from collections.abc import Callable
+
+from graph.bus.inlet import Inlet, Letter
+from graph.bus.links import Receiver, SocketLink
+from graph.cell import Cell
+from graph.plan import Edge, Plan
+
+FOREVER = 2**63 - 1
+
+
+class Clock:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.horizon_ns = 0
+        self.epoch_ns = FOREVER
+        self.stopping = False
+        self._epoll = select.epoll()
+        self._inlets: dict[int, Inlet] = {}
+        self._calls: deque[Callable[[], None]] = deque()
+        self._bell = os.eventfd(0, os.EFD_NONBLOCK)
+        self._epoll.register(self._bell, select.EPOLLIN)
+
+    def __del__(self) -> None:
+        os.close(self._bell)
+
+    def run(self, cells: dict[str, Cell], links: list[tuple[Edge, SocketLink]]) -> None:
+        """Takes events until `stopping`."""
+        raise NotImplementedError
+
+    def wake(self, cell: Cell, timer: str, due_ns: int) -> None:
+        raise NotImplementedError
+
+    def arrive(self, inlet: Inlet, letter: Letter) -> None:
+        """Takes in a message from an actor of this loop."""
+        raise NotImplementedError
+
+    def wait_for_room(self, sender: str, room: Callable[[int], bool]) -> bool:
+        """See `graph.bus.links.Wait`."""
+        raise NotImplementedError
+
+    def read_ns(self) -> int:
+        return time.monotonic_ns() - self.epoch_ns
+
+    def soon(self, call: Callable[[], None] = lambda: None) -> None:
+        """Wakes the loop and has it make `call`. Safe from any thread."""
+        self._calls.append(call)
+        os.eventfd_write(self._bell, 1)
+
+    def listen(self, inlet: Inlet, receiver: Receiver) -> None:
+        inlet.receiver = receiver
+        self._inlets[receiver.fd] = inlet
+        self._epoll.register(receiver.fd, select.EPOLLIN)
+
+    def close(self) -> None:
+        for inlet in list(self._inlets.values()):
+            self._forget(inlet)
+        self._epoll.close()
+
+    def _receive(self, inlet: Inlet) -> Letter | None:
+        try:
+            packet = inlet.receiver.receive() if inlet.receiver else None
+        except EOFError:
+            self._forget(inlet)
+            return None
+        return inlet.open(packet) if packet else None
+
+    def _forget(self, inlet: Inlet) -> None:
+        if inlet.receiver:
+            self._epoll.unregister(inlet.receiver.fd)
+            del self._inlets[inlet.receiver.fd]
+            inlet.receiver.close()
+            inlet.receiver = None
+
+    def _answer_bell(self) -> None:
+        os.eventfd_read(self._bell)
+        for _ in range(len(self._calls)):
+            self._calls.popleft()()

@@ -1,0 +1,140 @@
+"""The wall clock: an actor takes what has arrived, oldest first, through bounded queues."""
+
+import heapq
+import time
+from collections.abc import Callable
+from functools import cached_property
+
+from graph.bus.inlet import Inlet, Letter
+from graph.bus.links import SocketLink
+from graph.cell import Cell
+from graph.clocks.clock import Clock
+from graph.plan import Edge, Plan
+from schemas.message import SECOND_NS
+
+QUEUE_LENGTH = 256
+"""Of a lossless edge within one loop; about what a socket's buffer holds between two."""
+
+BLOCKED_MS = 100
+"""A sender that has waited this long may be in a cycle of full queues."""
+
+LONGEST_WAIT_S = 3600.0
+
+
+class WallClock(Clock):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self._timers: list[tuple[int, int, str, Cell]] = []
+        self._pending: set[Inlet] = set()
+        self._cutoff_ns: int | None = None
+
+    def run(self, cells: dict[str, Cell], links: list[tuple[Edge, SocketLink]]) -> None:
+        timers, pending, inlets, poll = self._timers, self._pending, self._inlets, self._epoll.poll
+        monotonic_ns, epoch_ns = time.monotonic_ns, self.epoch_ns
+        while not self.stopping and (now := monotonic_ns() - epoch_ns) < self.horizon_ns:
+            due = timers[0][0] if timers else self.horizon_ns
+            if pending or due <= now:
+                self._gather(poll(0))
+                self._step()
+                continue
+            events = poll(min((due - now) / SECOND_NS, LONGEST_WAIT_S), len(inlets) + 1)
+            if len(events) != 1 or (inlet := inlets.get(events[0][0])) is None:
+                self._gather(events)
+            elif letter := self._receive(
+                inlet
+            ):  # The usual case: one message, and nothing to order it against.
+                now = monotonic_ns() - epoch_ns
+                inlet.cell.deliver(now, inlet.edge.input, *letter)
+                inlet.taken += 1
+                inlet.waited_ns += now - letter[0].sent_ns
+                del letter  # Returns its lease.
+
+    def wake(self, cell: Cell, timer: str, due_ns: int) -> None:
+        heapq.heappush(self._timers, (due_ns, cell.rank, timer, cell))
+
+    def arrive(self, inlet: Inlet, letter: Letter) -> None:
+        if len(inlet.queue) >= QUEUE_LENGTH and self._is_live(inlet.edge.sender):
+            inlet.dropped += 1
+            return
+        while len(inlet.queue) >= QUEUE_LENGTH and not inlet.cell.busy:
+            # One thread cannot wait for itself, so the sender does its reader's work.
+            self._deliver(min((other for other in self._pending if other.cell is inlet.cell), key=_age))
+        self._enqueue(inlet, letter)
+
+    def wait_for_room(self, sender: str, room: Callable[[int], bool]) -> bool:
+        if self.stopping or self._is_live(sender):
+            return False
+        if not room(BLOCKED_MS):
+            for inlet in list(self._inlets.values()):
+                if (
+                    self.plan.actors[inlet.edge.sender].loop
+                    in self._downstream[self.plan.actors[sender].loop]
+                ):
+                    self._pull(inlet, QUEUE_LENGTH)
+        return True
+
+    def _step(self) -> None:
+        """Takes one event. What was sent before a timer was found due goes first, so that after a stall
+        a handler does not take its inputs for stale."""
+        now, timers = self.read_ns(), self._timers
+        if self._cutoff_ns is None and timers and timers[0][0] <= now:
+            self._cutoff_ns = now
+        inlet = min(self._pending, key=_age, default=None)
+        if inlet and (self._cutoff_ns is None or inlet.queue[0][0].sent_ns <= self._cutoff_ns):
+            self._deliver(inlet)
+        elif self._cutoff_ns is not None:
+            self._cutoff_ns = None
+            due, _, timer, cell = heapq.heappop(timers)
+            if cell.due_ns(timer) == due:
+                cell.fire(now, timer)
+
+    def _deliver(self, inlet: Inlet) -> None:
+        envelope, message = inlet.queue.popleft()
+        if not inlet.queue:
+            self._pending.discard(inlet)
+        now = self.read_ns()
+        inlet.taken += 1
+        inlet.waited_ns += now - envelope.sent_ns
+        inlet.cell.deliver(now, inlet.edge.input, envelope, message)
+
+    def _gather(self, events: list[tuple[int, int]]) -> None:
+        """Reads the head of each ready queue. The rest stays in the socket, which is what bounds it."""
+        for fd, _ in events:
+            if fd == self._bell:
+                self._answer_bell()
+            elif (inlet := self._inlets.get(fd)) and (not inlet.queue or inlet.edge.queue == "latest"):
+                self._pull(inlet, 1)
+
+    def _pull(self, inlet: Inlet, count: int) -> None:
+        for _ in range(count):
+            if (letter := self._receive(inlet)) is None:
+                return
+            self._enqueue(inlet, letter)
+
+    def _enqueue(self, inlet: Inlet, letter: Letter) -> None:
+        if inlet.queue and inlet.edge.queue == "latest":
+            inlet.queue.clear()
+            inlet.dropped += 1
+        inlet.queue.append(letter)
+        self._pending.add(inlet)
+
+    def _is_live(self, actor: str) -> bool:
+        return actor in self.plan.actors and self.plan.actors[actor].live
+
+    @cached_property
+    def _downstream(self) -> dict[str, set[str]]:
+        """The loops that each loop's messages can reach."""
+        loops = {name: actor.loop for name, actor in self.plan.actors.items()}
+        reach: dict[str, set[str]] = {loop: set() for loop in loops.values()}
+        for edge in self.plan.edges:
+            if edge.sender in loops and edge.queue == "lossless":
+                reach[loops[edge.sender]].add(loops[edge.reader])
+        for through in reach:
+            for reached in reach.values():
+                if through in reached:
+                    reached |= reach[through]
+        return reach
+
+
+def _age(inlet: Inlet) -> tuple[int, str, int, str]:
+    return inlet.queue[0][0].sent_ns, inlet.edge.port, inlet.cell.rank, inlet.edge.input

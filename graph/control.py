@@ -1,0 +1,229 @@
+"""What the driver, the event loops and the watching tools say to each other. No actor's message needs it."""
+
+import socket
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+import msgspec
+
+from graph.cell import Step
+from graph.plan import Plan
+
+BATCH_S = 0.05
+MAX_BACKLOG_BYTES = 64 << 20
+STEP_BYTES = 200
+
+
+class Note(msgspec.Struct, tag=True):
+    pass
+
+
+class Hello(Note):
+    loop: str
+    host: str
+    pid: int
+
+
+class Setup(Note):
+    plan: Plan
+    recording: bool = False
+
+
+class Link(Note):
+    """Every loop is listening: connect your edges."""
+
+
+class Ready(Note):
+    """The answer to `Setup`, and then to `Link`."""
+
+
+class Go(Note):
+    epoch_ns: int
+
+
+class Horizon(Note):
+    """Take events before this time, and no others."""
+
+    time_ns: int
+
+
+class Progress(Note):
+    """The loop has taken every event before this time."""
+
+    time_ns: int
+
+
+class Watch(Note):
+    """Send copies of these ports' messages, and with `meter`, a `Report` now."""
+
+    ports: set[str]
+    meter: bool = False
+
+
+class Request(Note):
+    port: str
+    payload: bytes
+
+
+class Batch(Note):
+    packets: list[tuple[str, int, bytes]]
+    steps: list[Step]
+    lost: int = 0
+    lost_from_ns: int = 0
+
+
+class Learned(Note):
+    key: str
+    state: bytes
+
+
+class Printed(Note):
+    text: str
+    error: bool
+
+
+class Counts(msgspec.Struct):
+    sent: int = 0
+    taken: int = 0
+    waited_ns: int = 0
+    dropped: int = 0
+    skipped_ticks: int = 0
+    cpu_ns: int = 0
+
+
+class Report(Note):
+    counts: dict[str, Counts]
+    """By actor. A drop counts against the reader, whichever loop reports it."""
+
+
+class Stop(Note):
+    pass
+
+
+class Stopped(Report):
+    hashes: dict[str, str]
+    unfinished: list[str]
+    """Actors that were still in a handler."""
+    abandoned: bool
+    """The actors' thread is still running."""
+
+
+class Failed(Note):
+    text: str
+    bad_input: bool
+
+
+_decode = msgspec.msgpack.Decoder(
+    Hello | Setup | Link | Ready | Go | Horizon | Progress | Watch | Request | Batch | Learned | Printed
+    | Report | Stop | Stopped | Failed
+).decode  # fmt: skip
+
+
+class Channel:
+    def __init__(self, connected: socket.socket) -> None:
+        self._socket = connected
+        self._connection = Connection(connected.dup().detach())
+        self._lock = threading.Lock()
+
+    def fileno(self) -> int:
+        return self._connection.fileno()
+
+    def send(self, note: Note) -> None:
+        """A peer that is gone is noticed by `receive`."""
+        with self._lock, suppress(OSError):
+            self._connection.send_bytes(msgspec.msgpack.encode(note))
+
+    def receive(self) -> Any:
+        """The next note, or None once the peer is gone."""
+        try:
+            return _decode(self._connection.recv_bytes())
+        except (EOFError, OSError, msgspec.DecodeError):
+            return None
+
+    def hang_up(self) -> None:
+        """Safe while another thread sends or receives."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def __del__(self) -> None:
+        self._socket.close()
+
+
+class Outbox:
+    """Sends copies of messages in batches from a thread of its own, so that a slow peer holds up nobody.
+
+    Past a limit it drops them and says so, unless it is `patient`: then the caller waits.
+    """
+
+    def __init__(self, channel: Channel, patient: bool = False) -> None:
+        self._channel, self._patient = channel, patient
+        self._packets: deque[tuple[str, int, bytes]] = deque()
+        self._steps: deque[Step] = deque()
+        self._notes: deque[Note] = deque()
+        self._queued = self._written = self._lost = self._lost_told = self._lost_from_ns = 0
+        self._waiting, self._lock, self._open = threading.Event(), threading.Lock(), True
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def copy(self, port: str, sent_ns: int, packet: bytes) -> None:
+        if self._has_room(sent_ns):
+            self.keep(port, sent_ns, packet)
+
+    def keep(self, port: str, sent_ns: int, packet: bytes) -> None:
+        """Like `copy`, and never dropped."""
+        self._packets.append((port, sent_ns, packet))
+        self._added(len(packet))
+
+    def step(self, step: Step) -> None:
+        if self._has_room(step[1]):
+            self._steps.append(step)
+            self._added(STEP_BYTES)
+
+    def post(self, note: Note) -> None:
+        self._notes.append(note)
+        self._waiting.set()
+
+    def flush(self, *after: Note) -> None:
+        with self._lock:
+            queued, lost = self._queued, self._lost
+            packets, steps = _drain(self._packets), _drain(self._steps)
+            if packets or steps or lost > self._lost_told:
+                self._channel.send(Batch(packets, steps, lost - self._lost_told, self._lost_from_ns))
+            self._written, self._lost_told = queued, lost
+            for note in (*_drain(self._notes), *after):
+                self._channel.send(note)
+
+    def close(self) -> None:
+        self._open = False
+        self._waiting.set()
+
+    def _has_room(self, time_ns: int) -> bool:
+        if self._queued - self._written < MAX_BACKLOG_BYTES:
+            return True
+        if self._patient:
+            self.flush()
+            return True
+        if self._lost == self._lost_told:
+            self._lost_from_ns = time_ns
+        self._lost += 1
+        self._added(0)
+        return False
+
+    def _added(self, size: int) -> None:
+        self._queued += size
+        if not self._waiting.is_set():
+            self._waiting.set()
+
+    def _run(self) -> None:
+        while self._open:
+            self._waiting.wait()
+            time.sleep(BATCH_S)
+            self._waiting.clear()
+            self.flush()
+
+
+def _drain(queue: deque[Any]) -> list[Any]:
+    return [queue.popleft() for _ in range(len(queue))]

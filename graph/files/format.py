@@ -1,0 +1,144 @@
+"""What a graph file holds, and how one extends another."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from graph.plan import SummaryField
+from schemas import documents
+from schemas.documents import Node
+from schemas.errors import InputError, suggest
+from schemas.message import Queue
+
+BUNDLED = Path(__file__).parent.parent / "bundled"
+MAX_SECONDS = 1e9  # Nanoseconds must fit 63 bits.
+MAX_SEED = 2**63 - 1
+
+Seed = Annotated[int, msgspec.Meta(ge=0, le=MAX_SEED)]
+Duration = Annotated[float, msgspec.Meta(gt=0, le=MAX_SECONDS)]
+
+
+class Source(msgspec.Struct, forbid_unknown_fields=True):
+    """Where an input reads from. The delay applies on the logical clock, where every cycle needs one."""
+
+    port: str = msgspec.field(name="from")
+    queue: Queue | None = None
+    delay_s: Annotated[float, msgspec.Meta(ge=0, le=MAX_SECONDS)] = 0.0
+
+
+class Implementation(msgspec.Struct, forbid_unknown_fields=True):
+    """An actor class, as `module:Class` or `file.py:Class`, and its parameters."""
+
+    use: str = ""
+    params: dict[str, Node] = {}
+
+
+class ActorEntry(Implementation):
+    """An actor. With `one_of`, the option that bears its name picks the class; the first is the default."""
+
+    one_of: dict[str, Implementation] = {}
+    inputs: dict[str, list[str | Source] | str | Source] = {}
+    group: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.use and not self.one_of:
+            raise ValueError('an actor needs "use", such as "use: my_file.py:MyActor".')
+
+    def sources(self, input_name: str) -> list[Source]:
+        given = self.inputs[input_name]
+        return [
+            Source(s) if isinstance(s, str) else s for s in (given if isinstance(given, list) else [given])
+        ]
+
+
+class Option(msgspec.Struct, forbid_unknown_fields=True):
+    """A command-line option that sets parameters. `alone` is its value when it is given with none."""
+
+    set: list[str] | str
+    value: str = "VALUE"
+    alone: str | None = None
+    help: str = ""
+
+    @property
+    def targets(self) -> list[str]:
+        return [self.set] if isinstance(self.set, str) else self.set
+
+
+class Until(msgspec.Struct, forbid_unknown_fields=True):
+    """A port whose first message ends the run. With `given`, only if one of those parameters is set."""
+
+    port: str
+    given: list[str] = []
+
+
+class Graph(msgspec.Struct, forbid_unknown_fields=True):
+    """A Milpiés graph."""
+
+    version: Literal[1]
+    actors: dict[str, ActorEntry] = {}
+    extends: str | None = None
+    seed: Seed = 0
+    duration_s: Duration | None = None
+    until: Until | None = None
+    options: dict[str, Option] = {}
+    show: list[str] = []
+    summary: dict[str, SummaryField] = {}
+
+
+@dataclass
+class GraphFile:
+    path: Path
+    graph: Graph
+    node: Node
+    """The same content, for the line that an error names."""
+
+
+def bundled() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(BUNDLED.glob("*.yaml"))}
+
+
+def load(name: str | Path, also_valid: tuple[str, ...] = ()) -> GraphFile:
+    """The graph in the file `name`, or the bundled one of that name."""
+    path = _locate(str(name), Path())
+    if path is None:
+        valid = [*bundled(), *also_valid, *map(str, Path(name).parent.glob("*.y*ml"))]
+        raise InputError(f'There is no graph "{name}". {suggest(str(name), valid)}')
+    node = _read(path, ())
+    graph = documents.convert(node, Graph, "the graph")
+    if not graph.actors:
+        raise node.error('the graph has no "actors".')
+    return GraphFile(path, graph, node)
+
+
+def json_schema() -> dict[str, Any]:
+    """For editors. It describes one file, which may be a part of a graph if it extends another."""
+    return msgspec.json.schema(Graph, schema_hook=lambda _: {"description": "A parameter's value."})
+
+
+def _locate(name: str, folder: Path) -> Path | None:
+    return bundled().get(name) or (folder / name if (folder / name).is_file() else None)
+
+
+def _read(path: Path, above: tuple[Path, ...]) -> Node:
+    node = documents.read(path)
+    if not isinstance(node.value, dict) or "extends" not in node.value:
+        return node
+    extends = node.value["extends"]
+    name = documents.convert(extends, str, '"extends"')
+    if (base := _locate(name, path.parent)) is None:
+        raise extends.error(f'there is no graph "{name}" to extend. {suggest(name, bundled())}')
+    if base.resolve() in (chain := (*above, path.resolve())):
+        raise extends.error(f'extending "{name}" leads back to this file.')
+    return _merge(_read(base, chain), node)
+
+
+def _merge(base: Node, change: Node) -> Node:
+    """Mappings merge key by key; any other value replaces the one in `base`."""
+    if isinstance(base.value, dict) and isinstance(change.value, dict):
+        merged = {
+            key: _merge(base.value[key], item) for key, item in change.value.items() if key in base.value
+        }
+        change.value = base.value | change.value | merged
+    return change

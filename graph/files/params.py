@@ -1,0 +1,80 @@
+"""Turns written values into an actor's parameters."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from graph.actor import Actor, parameters
+from schemas import documents
+from schemas.documents import Node
+from schemas.errors import suggest
+
+
+def written(value: Any, where: str) -> Node:
+    """A value from the command line or from Python, as if a file had given it."""
+    if isinstance(value, Path):
+        value = str(value)
+    if isinstance(value, str) and not value.startswith(("[", "{")) and value != "null":
+        return Node(value, where)
+    return documents.parse(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), where)
+
+
+def convert(name: str, cls: type[Actor], nodes: dict[str, Node]) -> dict[str, Any]:
+    """The values in `nodes` as plain data, checked against their types, with paths made absolute."""
+    kinds = parameters(cls)
+    values = {}
+    for key, node in nodes.items():
+        if key not in kinds:
+            raise node.key_error(f'"{name}" has no parameter "{key}". {suggest(key, kinds)}')
+        value = msgspec.to_builtins(documents.convert(node, kinds[key], f'"{name}.{key}"'))
+        if kind := role(kinds[key]):
+            value = each_path(value, partial(_absolute, node=node, kind=kind))
+        values[key] = value
+    return values
+
+
+def defaults(cls: type[Actor]) -> dict[str, Any]:
+    return {key: msgspec.to_builtins(getattr(cls, key)) for key in parameters(cls) if hasattr(cls, key)}
+
+
+def role(kind: Any) -> str | None:
+    """For a parameter that holds paths: "file" or "destination"."""
+    pending = [inspect.type_info(kind)]
+    while pending:
+        match info := pending.pop():
+            case inspect.Metadata():
+                if info.extra and "role" in info.extra:
+                    return info.extra["role"]
+                pending.append(info.type)
+            case inspect.UnionType():
+                pending.extend(info.types)
+            case inspect.ListType() | inspect.VarTupleType():
+                pending.append(info.item_type)
+    return None
+
+
+def each_path(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, list | tuple):
+        return [each_path(item, change) for item in value]
+    return change(value) if value else value
+
+
+def _absolute(text: str, node: Node, kind: str) -> str:
+    def resolved(name: str) -> Path:
+        return (node.folder / Path(name).expanduser()).absolute()
+
+    if kind == "destination":
+        return str(resolved(text))
+    name = text.rpartition("@")[0] or text
+    if resolved(text).exists() or resolved(name).exists():
+        return str(resolved(name)) + text.removeprefix(name)
+    if Path(name).suffix or Path(name).parent.name:
+        beside = [str(Path(name).with_name(path.name)) for path in resolved(name).parent.glob("*")]
+        hint = suggest(name, beside)
+        raise node.error(f'the file "{name}" does not exist.' + (f" {hint}" if hint.endswith("?") else ""))
+    return text

@@ -1,0 +1,1 @@
+"""Starts a plan's processes, steers them and ends them."""

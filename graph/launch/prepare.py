@@ -1,0 +1,74 @@
+"""Asks each actor, before any process starts, what it needs in this run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from graph import classes, learned
+from graph.cell import build
+from graph.plan import REQUESTS, Plan, owner
+from schemas.errors import InputError, RunError
+
+
+def place(plan: Plan, local: bool) -> None:
+    """Gives each actor its process and thread."""
+    for name, actor in plan.actors.items():
+        actor.group = "local" if local else actor.group
+        own_thread = classes.find(actor.use).slow and not plan.logical
+        actor.loop = f"{actor.group}/{name}" if own_thread else actor.group
+
+
+def survey(plan: Plan, record_media: bool) -> None:
+    """Fills in what is live, fed, withheld and remembered, and refuses what the clock cannot run."""
+    silent = _find_silent(plan)
+    for name, spec in plan.actors.items():
+        with blame(name):
+            actor = build(spec)
+            spec.live, spec.memory_key = actor.live(), actor.memory_key()
+        spec.memory = learned.load(spec.memory_key) if spec.memory_key else None
+    live = [name for name, actor in plan.actors.items() if actor.live]
+    if live:
+        plan.until = None
+    if plan.logical and live:
+        raise InputError(
+            f'--fast cannot wait for the live device of "{live[0]}". Leave out one or the other.'
+        )
+    if plan.logical and plan.duration_ns is None and plan.until is None:
+        raise InputError("--fast needs an end. Give --duration SECONDS, or a scripted input.")
+    exposed = [] if record_media else [*live, REQUESTS]
+    for name in exposed:  # The list grows: what an actor makes of personal data may be personal too.
+        for port in set(plan.outputs(name)) - silent:
+            if not plan.ports[port].withheld and classes.find(plan.ports[port].kind).personal:
+                plan.ports[port].withheld = True
+                exposed.extend(edge.reader for edge in plan.edges if edge.port == port)
+
+
+def fetch(plan: Plan, names: list[str]) -> dict[str, str]:
+    """Has the actors check their files and devices and fetch their models. Returns the models' hashes."""
+    models: dict[str, str] = {}
+    # Devices first: a mistyped one must not wait for a download.
+    for name in sorted(names, key=lambda name: not plan.actors[name].device):
+        with blame(name):
+            models |= build(plan.actors[name]).prepare()
+    return models
+
+
+@contextmanager
+def blame(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise RunError(f'"{name}" failed before the run:\n{classes.users_traceback(error)}') from None
+
+
+def _find_silent(plan: Plan) -> set[str]:
+    silent = {port for port in plan.ports if plan.logical and owner(port) == REQUESTS}
+    while True:
+        known = len(silent)
+        for name, spec in plan.actors.items():
+            spec.fed = sorted({e.input for e in plan.edges if e.reader == name and e.port not in silent})
+            with blame(name):
+                silent |= {f"{name}.{port}" for port in build(spec).silent()}
+        if len(silent) == known:
+            return silent

@@ -1,0 +1,67 @@
+"""The driver's side of the tools that look into a running graph or send it a request."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from graph import classes, control
+from graph.plan import REQUESTS, Plan
+
+
+class Visitors:
+    def __init__(self, plan: Plan, send: Callable[[control.Note, str | None], None]) -> None:
+        self.open = False
+        self._plan, self._send = plan, send
+        self._watchers: dict[control.Channel, tuple[control.Outbox, control.Watch]] = {}
+
+    def hear(self, channel: control.Channel, note: control.Note | None) -> bool:
+        """Answers one note, and returns whether the visitor stays."""
+        if self.open and isinstance(note, control.Watch):
+            if channel in self._watchers:
+                outbox, _ = self._watchers[channel]
+            else:
+                outbox = control.Outbox(channel)
+                outbox.post(control.Setup(self._plan))
+            self._watchers[channel] = outbox, note
+            self._rewatch()
+            return True
+        if self.open and isinstance(note, control.Request) and self._forward(note):
+            channel.send(control.Ready())
+        channel.hang_up()
+        if channel in self._watchers:
+            self._watchers.pop(channel)[0].close()
+            self._rewatch()
+        return False
+
+    def copy(self, batch: control.Batch) -> None:
+        for outbox, watch in self._watchers.values():
+            for packet in batch.packets:
+                if packet[0] in watch.ports:
+                    outbox.copy(*packet)
+
+    def report(self, report: control.Report) -> None:
+        for outbox, watch in self._watchers.values():
+            if watch.meter:
+                outbox.post(report)
+
+    def close(self) -> None:
+        for channel, (outbox, _) in self._watchers.items():
+            outbox.close()
+            channel.hang_up()
+
+    def _rewatch(self) -> None:
+        watches = [watch for _, watch in self._watchers.values()]
+        ports = {port for watch in watches for port in watch.ports}
+        self._send(control.Watch(ports, any(watch.meter for watch in watches)), None)
+
+    def _forward(self, request: control.Request) -> bool:
+        port = f"{REQUESTS}.{request.port}"
+        if self._plan.logical or port not in self._plan.ports:
+            return False
+        try:
+            msgspec.msgpack.decode(request.payload, type=classes.find(self._plan.ports[port].kind))
+        except msgspec.DecodeError:
+            return False
+        reader = self._plan.actors[request.port.partition(".")[0]]
+        self._send(control.Request(port, request.payload), reader.loop)
+        return True

@@ -1,0 +1,1 @@
+"""MCAP logs: recording, replaying, comparing, explaining and exporting."""

@@ -1,0 +1,44 @@
+"""What a log holds besides messages. The file is MCAP, with a channel for each port."""
+
+from typing import Any
+
+import msgspec
+
+from graph.plan import Plan
+
+VERSION = 1
+
+HEADER = "milpies/header"
+FOOTER = "milpies/footer"
+"""Attachments, in msgpack. A log with no footer was cut short."""
+
+STEPS = "milpies/steps"
+GAPS = "milpies/gaps"
+"""Channels. A message on the first is a list of `graph.cell.Step`; on the second, a `Gap`."""
+
+
+class Header(msgspec.Struct, kw_only=True):
+    version: int = VERSION
+    plan: Plan
+    started: str
+    """ISO 8601."""
+    versions: dict[str, str]
+    models: dict[str, str] = {}
+    tags: dict[str, str] = {}
+    files: dict[str, bytes] = {}
+    """The files that actors' parameters name, by the parameter's value."""
+
+
+class Footer(msgspec.Struct):
+    summary: dict[str, Any]
+    unfinished: list[str]
+    """Actors whose last step had not returned when the run ended."""
+    failure: str = ""
+
+
+class Gap(msgspec.Struct):
+    """The recorder fell behind, and lost `count` of a loop's messages and steps from `from_ns` on."""
+
+    loop: str
+    from_ns: int
+    count: int

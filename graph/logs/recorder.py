@@ -1,0 +1,161 @@
+"""Writes a log. If the disk fails it says so and stops writing; the run goes on."""
+
+import contextlib
+import datetime
+import importlib.metadata
+import os
+import platform
+import re
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+from mcap.writer import Writer
+
+from graph import classes, control
+from graph.actor import parameters
+from graph.bus.wire import encode
+from graph.files import params
+from graph.logs.format import FOOTER, GAPS, HEADER, STEPS, Footer, Gap, Header
+from graph.plan import Plan
+from schemas.errors import InputError
+from schemas.message import Envelope
+
+CHUNK_NS = 400_000_000
+"""A reader recovers whole chunks, so none spans more of the run than this."""
+
+SYNC_S = 0.4
+MAX_FILE_BYTES = 64 << 20
+
+
+class Recorder:
+    def __init__(self, plan: Plan, path: Path, overwrite: bool, tags: dict[str, str]) -> None:
+        refuse_to_overwrite(path, overwrite)
+        started = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
+        self.header = Header(plan=plan, started=started, versions=versions(), tags=tags, files=_files(plan))
+        self.error = ""
+        self._path, self._overwrite = path, overwrite
+        self._file: BinaryIO | None = None
+        self._channels: dict[str, int] = {}
+        self._chunk_from_ns = 0
+        self._unsynced_since_s: float | None = None
+
+    def open(self) -> None:
+        flags = os.O_WRONLY | os.O_CREAT | (os.O_TRUNC if self._overwrite else os.O_EXCL)
+        self._file = file = os.fdopen(os.open(self._path, flags, 0o666), "wb")
+        with self._writing():
+            self._writer = Writer(file)
+            self._writer.start(library="milpies")
+            self._writer.add_attachment(0, 0, HEADER, "application/msgpack", encode(self.header))
+            self._writer.add_metadata("tags", self.header.tags)
+            for name, port in self.header.plan.ports.items():
+                if not port.withheld:
+                    schema = self._writer.register_schema(port.kind, "jsonschema", _json_schema(port.kind))
+                    self._channels[name] = self._writer.register_channel(name, "msgpack", schema)
+            for name in (STEPS, GAPS):
+                self._channels[name] = self._writer.register_channel(name, "msgpack", 0)
+            self._sync()
+
+    def write(self, batch: control.Batch, loop: str) -> None:
+        if not self._file:
+            return
+        with self._writing():
+            if batch.lost:
+                self._add(GAPS, batch.lost_from_ns, encode(Gap(loop, batch.lost_from_ns, batch.lost)))
+                print(f'The log fell behind, and lacks {batch.lost} records of "{loop}".', file=sys.stderr)
+            if batch.steps:
+                self._add(STEPS, batch.steps[0][1], encode(batch.steps))
+            for port, sent_ns, packet in batch.packets:
+                if port in self._channels:
+                    self._add(port, sent_ns, packet)
+            self._unsynced_since_s = self._unsynced_since_s or time.monotonic()
+
+    def tick(self) -> None:
+        if self._file and self._unsynced_since_s and time.monotonic() > self._unsynced_since_s + SYNC_S:
+            with self._writing():
+                self._sync()
+
+    def close(self, summary: dict[str, Any], unfinished: list[str], failure: str = "") -> None:
+        if not self._file:
+            return
+        with self._writing():
+            self._writer.flush()
+            self._writer.add_attachment(
+                0, 0, FOOTER, "application/msgpack", encode(Footer(summary, unfinished, failure))
+            )
+            self._writer.finish()
+            self._sync()
+            self._file.close()
+            self._file = None
+
+    def _add(self, channel: str, time_ns: int, data: bytes) -> None:
+        if time_ns > self._chunk_from_ns + CHUNK_NS:
+            self._writer.flush()
+            self._chunk_from_ns = time_ns
+        self._writer.add_message(self._channels[channel], time_ns, data, time_ns)
+
+    def _sync(self) -> None:
+        self._writer.flush()
+        if self._file and self._path.is_file():
+            os.fsync(self._file.fileno())
+        self._unsynced_since_s = None
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.error = f"{self._path}: recording stopped: {error.strerror}. What was written so far opens."
+            print(self.error, file=sys.stderr)
+            if self._file:
+                with contextlib.suppress(OSError):
+                    self._file.close()
+            self._file = None
+
+
+def refuse_to_overwrite(path: Path, overwrite: bool) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or add --overwrite.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} does not exist.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"{path} cannot be written: permission denied.")
+
+
+def versions() -> dict[str, str]:
+    """Of all that a digest depends on."""
+    found = {"python": platform.python_version(), "machine": platform.machine()}
+    with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+        needed = [line for line in importlib.metadata.requires("milpies") or () if "extra ==" not in line]
+        for name in ("milpies", *(re.split(r"[^\w-]", line)[0] for line in needed)):
+            with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+                found[name] = importlib.metadata.version(name)
+    return found
+
+
+def _files(plan: Plan) -> dict[str, bytes]:
+    files = {}
+
+    def keep(value: str) -> str:
+        if Path(value).is_absolute() and Path(value).is_file():
+            if Path(value).stat().st_size > MAX_FILE_BYTES:
+                raise InputError(
+                    f"{value} is over the {MAX_FILE_BYTES >> 20} MiB that a log keeps of a file."
+                )
+            files[value] = Path(value).read_bytes()
+        return value
+
+    for name, actor in plan.actors.items():
+        for key, kind in () if plan.is_played(name) else parameters(classes.find(actor.use)).items():
+            if params.role(kind) == "file":
+                params.each_path(actor.params[key], keep)
+    return files
+
+
+def _json_schema(kind: str) -> bytes:
+    return msgspec.json.encode(msgspec.json.schema(tuple[Envelope, classes.find(kind)]))  # type: ignore[misc]

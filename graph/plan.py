@@ -1,0 +1,102 @@
+"""A checked graph with all its options applied: what the processes run and the log keeps."""
+
+from typing import Any
+
+import msgspec
+
+from schemas.message import Queue
+
+REQUESTS = "requests"
+"""The source of an input that takes messages from outside a running graph."""
+
+
+class ActorPlan(msgspec.Struct, kw_only=True):
+    use: str
+    """`module:Class`, or `/path/file.py:Class`."""
+    params: dict[str, Any]
+    group: str
+    """Its process."""
+    loop: str = ""
+    """Its thread."""
+    rank: int = 0
+    """Its place in an order in which every edge with no delay points forward."""
+    fed: list[str] = []
+    device: bool = False
+    live: bool = False
+    memory_key: str | None = None
+    memory: bytes | None = None
+
+
+class Port(msgspec.Struct, kw_only=True):
+    kind: str
+    """The message type, named like `ActorPlan.use`."""
+    display: bool = False
+    withheld: bool = False
+    """It carries a live operator's personal data, which stays out of the log and the digest."""
+
+
+class Edge(msgspec.Struct, kw_only=True):
+    port: str
+    reader: str
+    input: str
+    queue: Queue
+    delay_ns: int = 0
+
+    @property
+    def sender(self) -> str:
+        return owner(self.port)
+
+
+class SummaryField(msgspec.Struct, omit_defaults=True):
+    """A field of the JSON summary: a port's `last` message, or `every` one, or one `field` of those."""
+
+    last: str | None = None
+    every: str | None = None
+    field: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.last is None) == (self.every is None):
+            raise ValueError('a summary field needs one of "last" and "every".')
+
+    @property
+    def port(self) -> str:
+        return self.last or self.every or ""
+
+
+class Plan(msgspec.Struct, kw_only=True):
+    name: str
+    seed: int
+    logical: bool
+    duration_ns: int | None
+    until: str | None
+    """The port whose first message ends the run."""
+    actors: dict[str, ActorPlan]
+    ports: dict[str, Port]
+    edges: list[Edge]
+    show: list[str]
+    summary: dict[str, SummaryField]
+
+    def outputs(self, actor: str) -> list[str]:
+        return [port for port in self.ports if owner(port) == actor]
+
+    def loops(self) -> dict[str, list[str]]:
+        """The loops of each group."""
+        groups: dict[str, dict[str, None]] = {}
+        for actor in self.actors.values():
+            groups.setdefault(actor.group, {})[actor.loop] = None
+        return {group: list(loops) for group, loops in groups.items()}
+
+    def is_played(self, actor: str) -> bool:
+        """Whether a replay must play the actor's recorded messages, because it cannot re-execute it."""
+        if actor not in self.actors or self.actors[actor].device:
+            return True
+        return any(edge.reader == actor and self.ports[edge.port].withheld for edge in self.edges)
+
+    def watched(self) -> set[str]:
+        """The ports that the driver needs in every run."""
+        ending = [self.until] if self.until else []
+        return {*self.show, *ending, *(field.port for field in self.summary.values())}
+
+
+def owner(port: str) -> str:
+    return port.partition(".")[0]
