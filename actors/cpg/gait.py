@@ -1,0 +1,81 @@
+"""Turns the oscillators' rhythm into servo angles, as a drive asks.
+
+The oscillators never stop. A drive sets their τ and the gain of their output on each side, so the legs
+start and stop within a fraction of a cycle, and a negative gain walks backward.
+"""
+
+import math
+
+import numpy as np
+
+from actors.cpg.oscillators import Oscillators
+from schemas.body import BEND_RAD_S, ORDINARY_HZ, TICK_S, Drive, towards
+from schemas.description import Description
+
+SLOWEST_HZ = 1.5  # Below this, steps shorten instead: a slow wave rocks the head.
+FASTEST_HZ = 3.0  # Where an MG90S runs out of speed.
+PACE_HZ_S = 16.0  # How fast a side's pace may change: from an ordinary walk to rest in 0.12 s.
+LIFTING_S = 0.1  # For the steps to reach their height, or to lose it.
+HEIGHT_S = 0.5  # From the ordinary stance to the highest.
+MANDIBLE_RAD_S = 2.5  # Gentle enough not to bat an object away.
+
+HEIGHTS = (-1.0, 0.0, 1.0)
+STANCE_RAD = (0.2, 0.0, -0.28)  # The lift servos' rest angle at each of HEIGHTS.
+STEP_RAD = (0.4, 0.45, 0.95)  # How far a swinging leg rises from there.
+LIFT_BELOW = 0.9  # A leg rises as its E falls below this level.
+MANDIBLES_SHUT_RAD = -0.1  # The tips meet.
+
+
+class Gait:
+    def __init__(self, robot: Description) -> None:
+        self._robot = robot
+        self.oscillators = Oscillators(robot.segments)
+        self._limits = np.array([joint.limit_rad for joint in robot.joints()])
+        self._max_step_rad = robot.servo.speed_rad_s * TICK_S
+        self._wanted = np.zeros_like(self._limits)
+        self.angles_rad = np.zeros_like(self._limits)
+        self._left_hz = self._right_hz = self._lifting = 0.0
+        self._height = self._bend_rad = self._mandible_rad = 0.0
+        self._set_height(0.0)
+
+    def halt(self) -> None:
+        """After a freeze, the legs start again from rest."""
+        self._left_hz = self._right_hz = self._lifting = 0.0
+
+    def step(self, drive: Drive) -> np.ndarray:
+        """The angles one tick later, within every servo's range and speed."""
+        self._follow(drive)
+        robot, wanted, legs = self._robot, self._wanted, 2 * self._robot.segments
+        busiest_hz = max(abs(self._left_hz), abs(self._right_hz), SLOWEST_HZ)
+        excitatory, _, motor = self.oscillators.advance(min(busiest_hz, FASTEST_HZ) * TICK_S)
+        sweep, gain = 0.5 - motor, 2 * robot.limits_rad.swing / busiest_hz
+        wanted[0:legs:2] = sweep[0::2] * (gain * self._left_hz)
+        wanted[1:legs:2] = sweep[1::2] * (gain * self._right_hz)
+        rise = np.maximum(LIFT_BELOW - excitatory, 0.0)
+        wanted[legs : 2 * legs] = rise * (self._lifting * self._step_rad / LIFT_BELOW) + self._stance_rad
+        wanted[2 * legs : -2] = 2 * self._bend_rad / (robot.segments - 1)
+        wanted[-2:] = self._mandible_rad
+        low = np.maximum(self.angles_rad - self._max_step_rad, -self._limits)
+        high = np.minimum(self.angles_rad + self._max_step_rad, self._limits)
+        self.angles_rad = np.minimum(np.maximum(wanted, low), high)
+        return self.angles_rad
+
+    def _follow(self, drive: Drive) -> None:
+        if drive.height != self._height:
+            self._set_height(towards(self._height, drive.height, TICK_S / HEIGHT_S))
+        pace_hz, turn_hz = drive.speed_m_s / self._stride_m, drive.turn * ORDINARY_HZ
+        self._left_hz = towards(self._left_hz, pace_hz - turn_hz, PACE_HZ_S * TICK_S)
+        self._right_hz = towards(self._right_hz, pace_hz + turn_hz, PACE_HZ_S * TICK_S)
+        self._lifting = towards(self._lifting, float(bool(pace_hz or turn_hz)), TICK_S / LIFTING_S)
+        self._bend_rad = towards(self._bend_rad, drive.bend_rad, BEND_RAD_S * TICK_S)
+        mandible_rad = self._robot.limits_rad.mandible if drive.mandibles_open else MANDIBLES_SHUT_RAD
+        self._mandible_rad = towards(self._mandible_rad, mandible_rad, MANDIBLE_RAD_S * TICK_S)
+
+    def _set_height(self, height: float) -> None:
+        leg = self._robot.leg
+        self._height = height
+        self._stance_rad = float(np.interp(height, HEIGHTS, STANCE_RAD))
+        self._step_rad = float(np.interp(height, HEIGHTS, STEP_RAD))
+        # Standing tall tucks the feet in, which shortens the stride.
+        reach_m = leg.reach_m * math.cos(self._stance_rad) + leg.drop_m * math.sin(self._stance_rad)
+        self._stride_m = self._robot.stride_per_reach * max(reach_m, leg.reach_m / 2)

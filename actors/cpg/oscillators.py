@@ -1,0 +1,76 @@
+"""A chain of Naka-Rushton oscillators, with an excitatory, an inhibitory and a motor neuron for each leg.
+
+ τ·dE/dt = −E + S(a·E + b·E_behind + c·E_opposite − I + 20)
+2τ·dI/dt = −I + S(1.5·E)
+8τ·dM/dt = −M + S(0.5·E)
+
+E is nearly a square wave. M sums it into nearly a triangle, which sweeps a foot at an even speed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from actors.neurons import MAX_RATE, naka_rushton
+
+
+class Coupling(NamedTuple):
+    own: float
+    behind: float
+    opposite: float
+
+
+WAVE = Coupling(1.3, 0.2, 0.1)
+"""A millipede's gait: a segment's legs move together, a fifth of a cycle after those behind."""
+TROT = Coupling(1.5, -0.1, -0.1)
+"""For a body too short to stand on a wave: neighbouring legs step in turn."""
+SHORTEST_WAVE = 5  # Segments.
+
+HALF_RATE_STIMULUS = 30.0
+TO_INHIBITORY = 1.5
+TO_MOTOR = 0.5
+TONIC_STIMULUS = 20.0
+TIME_CONSTANTS = (1.0, 2.0, 8.0)  # Of E, I and M, in units of τ.
+
+STEP_TAUS = 0.25  # Euler's longest step.
+LOCKING_TAUS = 400.0  # Enough for the wave to pass down 16 segments.
+MEASURING_TAUS = 100.0
+
+
+class Oscillators:
+    """Legs are in the order left, right for each segment from the head. They start locked in their gait."""
+
+    def __init__(self, segments: int) -> None:
+        legs = 2 * segments
+        gait = WAVE if segments >= SHORTEST_WAVE else TROT
+        same, none = np.eye(legs), np.zeros((legs, legs))
+        opposite = np.kron(np.eye(segments), [[0, 1], [1, 0]])
+        among = gait.own * same + gait.behind * np.eye(legs, k=2) + gait.opposite * opposite
+        self._weights = np.block(
+            [[among, -same, none], [TO_INHIBITORY * same, none, none], [TO_MOTOR * same, none, none]]
+        )
+        self._tonic = np.repeat([TONIC_STIMULUS, 0.0, 0.0], legs)
+        self._per_tau = 1 / np.repeat(TIME_CONSTANTS, legs)
+        self.rates = np.zeros(3 * legs)
+        """Every E, then every I, then every M."""
+        self.excitatory = self.rates[:legs]
+        self.rates[:legs:2] = MAX_RATE / 2
+        self._run(LOCKING_TAUS)
+        trace = np.array([self._run(STEP_TAUS).copy() for _ in range(round(MEASURING_TAUS / STEP_TAUS))])
+        self._low, self._span = trace.min(axis=0), np.ptp(trace, axis=0)
+        rises = np.flatnonzero(np.diff((trace[:, 0] > trace[:, 0].mean()).astype(int)) == 1)
+        self._period_taus = float(np.diff(rises).mean()) * STEP_TAUS
+
+    def advance(self, cycles: float) -> np.ndarray:
+        """Runs for this share of a period: τ sets the frequency, and changes nothing else.
+
+        Returns a row each for E, I and M, from 0 at a neuron's lowest rate to 1 at its highest.
+        """
+        return ((self._run(cycles * self._period_taus) - self._low) / self._span).reshape(3, -1)
+
+    def _run(self, taus: float) -> np.ndarray:
+        steps = -int(-taus // STEP_TAUS)
+        step, rates = self._per_tau * (taus / steps), self.rates
+        for _ in range(steps):
+            rates += step * (naka_rushton(self._weights.dot(rates) + self._tonic, HALF_RATE_STIMULUS) - rates)
+        return rates

@@ -1,0 +1,1 @@
+"""What to do: commands, errands and the circuits that steer."""

@@ -1,0 +1,105 @@
+"""Turns orders, sightings and senses into a drive, and stands the robot still when an input goes stale."""
+
+from typing import TYPE_CHECKING
+
+from graph.actor import Actor, Output
+from schemas.body import Drive, Neurons, Senses
+from schemas.command import Activity, Command, Order, Presence
+from schemas.description import Description
+from schemas.message import SECOND_NS, Done, Envelope
+from schemas.sightings import Sightings
+from schemas.vital import Vital
+
+if TYPE_CHECKING:
+    from actors.decision.executive import Executive
+    from actors.decision.mind import Mind
+
+SHOW_NEURONS_S = 0.2
+
+
+class Decision(Actor):
+    drive = Output(Drive)
+    commands = Output(Command)
+    activity = Output(Activity)
+    neurons = Output(Neurons)
+    done = Output(Done)
+
+    def start(self) -> None:
+        import cv2
+
+        from actors.decision import executive, mind
+
+        cv2.setNumThreads(1)
+        self._make_mind, self._make_executive = mind.Mind, executive.Executive
+        self._mind: Mind
+        self._executive: Executive | None = None
+        self._orders: list[tuple[Order, Envelope]] = []
+        self._senses: Senses | None = None
+        self._presence = Presence()
+        self._vitals = {"fusion": Vital(), "the body": Vital()}
+        self._drive = Drive()
+        self._done = False
+        self.every(mind.THINK_S, self._think)
+
+    def on_description(self, robot: Description) -> None:
+        if not self._executive:
+            self._mind = self._make_mind(robot)
+            self._executive = self._make_executive(self._mind, self._announce, self._report)
+            self.every(SHOW_NEURONS_S, self._show_neurons)
+
+    def on_orders(self, order: Order) -> None:
+        """It is obeyed at once, or as soon as the body has made itself known."""
+        self._orders.append((order, self.envelope))
+        self._think()
+
+    def on_presence(self, presence: Presence) -> None:
+        self._vitals["fusion"].hear(self.envelope, self.now_ns)
+        if self._executive and presence.asking and not self._presence.asking:
+            self._executive.cancel("a question is open")
+        self._presence = presence
+
+    def on_senses(self, senses: Senses) -> None:
+        self._vitals["the body"].hear(self.envelope, self.now_ns)
+        if self._executive and self._senses and senses.freezes > self._senses.freezes:
+            self._executive.cancel("the legs froze for want of fresh targets")
+        self._senses = senses
+
+    def on_sightings(self, sightings: Sightings) -> None:
+        if self._executive and self._senses:
+            self._mind.see(sightings, self.envelope, self._senses, self.now_s)
+
+    def _think(self) -> None:
+        executive, sensed = self._executive, self._vitals["the body"].last
+        if not executive or not self._senses or not sensed:
+            self.drive.send(self._drive)
+            return
+        mind = self._mind
+        mind.sense(self._senses, sensed.sensed_ns, self._drive, self.now_ns / SECOND_NS)
+        for order, envelope in self._orders:
+            executive.obey(order, envelope)
+        self._orders.clear()
+        executive.lose(self._presence.lost)
+        if stale := [name for name, vital in self._vitals.items() if vital.check_stale(self.now_ns)]:
+            executive.cancel(f"{' and '.join(stale)} went silent or restarted")
+        move = (0.0, 0.0, 0.0) if self._presence.asking else executive.step()
+        self._drive = Drive(*move, mind.height, mind.mandibles_open, bool(stale))
+        self._send_with_causes(self.drive, self._drive)
+        if self._presence.finished and executive.wind_up() and not self._done:
+            self._done = True
+            self.done.send(Done())
+
+    def _send_with_causes(self, port: Output, message: Drive | Activity) -> None:
+        """Names the order being obeyed, and the sighting of whatever the robot is moving because of."""
+        assert self._executive
+        sighting = self._mind.attending.source if self._mind.attending else None
+        causes = [cause for cause in (sighting, self._executive.source) if cause]
+        port.send(message, causes[0].sensed_ns if causes else None, [cause.id for cause in causes])
+
+    def _announce(self, command: Command, order: Envelope) -> None:
+        self.commands.send(command, order.sensed_ns, [order.id])
+
+    def _report(self, activity: Activity) -> None:
+        self._send_with_causes(self.activity, activity)
+
+    def _show_neurons(self) -> None:
+        self.neurons.send(Neurons(self._mind.rates()))

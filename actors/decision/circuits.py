@@ -1,0 +1,83 @@
+"""The rate-neuron circuits that choose what to do and which way to go. Each is τ·dx/dt = −x + S(input)."""
+
+import math
+
+import numpy as np
+
+from actors.neurons import MAX_RATE, naka_rushton
+
+HALF_RATE_STIMULUS = 30.0
+
+
+class Motives:
+    """Escape inhibits approach, and both inhibit exploration, which is otherwise always on.
+
+    A slow fourth neuron remembers a threat, and keeps escape going once the threat is behind the robot.
+    """
+
+    NAMES = ("escape", "approach", "explore")
+    TAUS_S = np.array([0.1, 0.15, 0.15, 1.2])
+    WEIGHTS = np.array(
+        [
+            [0.2, 0.0, 0.0, 2.0],
+            [-1.5, 0.2, 0.0, 0.0],
+            [-1.5, -1.5, 0.0, 0.0],
+            [0.0, 0.0, 0.0, 0.0],
+        ]
+    )
+    STIMULUS = 100.0
+
+    def __init__(self) -> None:
+        self.rates = np.zeros(4)
+
+    def step(self, threat: bool, lure: bool, step_s: float) -> str:
+        """Returns the name of the strongest motive."""
+        stimuli = self.STIMULUS * np.array([threat, lure, 0.7, threat]) + self.WEIGHTS.dot(self.rates)
+        self.rates += step_s / self.TAUS_S * (naka_rushton(stimuli, HALF_RATE_STIMULUS) - self.rates)
+        return self.NAMES[self.rates[:3].argmax()]
+
+
+class Compass:
+    """A winner-take-all ring, with a neuron for each direction over the floor.
+
+    The wanted direction excites its neighbourhood. A second ring, of obstacle neurons, inhibits the
+    directions that have little room. Each neuron excites itself and its neighbours and inhibits all the
+    rest, so one bump of activity survives, and it holds until another direction is clearly better.
+    """
+
+    NEURONS = 36
+    TAU_S = 0.08
+    WISH = 80.0
+    AVOIDANCE = 1.2
+    NEAR_EXCITATION = 0.1
+    RIVALRY = 0.25
+    CROWDING = 120.0  # The stimulus of an obstacle neuron whose direction has no room at all.
+
+    def __init__(self) -> None:
+        self._angles = np.arange(self.NEURONS) * math.tau / self.NEURONS
+        self._facing = np.exp(-1j * self._angles)
+        neighbours = np.cos(self._angles[:, None] - self._angles) > math.cos(1.5 * math.tau / self.NEURONS)
+        self._weights = np.where(neighbours, self.NEAR_EXCITATION, -self.RIVALRY)
+        self.rates = np.zeros(self.NEURONS)
+        self.obstacle_rates = np.zeros(self.NEURONS)
+
+    def step(
+        self, wanted_rad: float, obstacles: np.ndarray, half_width_m: float, horizon_m: float, step_s: float
+    ) -> float:
+        """The direction to take. `obstacles` are points relative to the body's centre."""
+        turned = obstacles[:, None] * self._facing
+        in_lane = (abs(turned.imag) < half_width_m) & (turned.real > 0)
+        room_m = np.where(in_lane, turned.real, horizon_m).min(axis=0, initial=horizon_m)
+        crowding = naka_rushton(self.CROWDING * (1 - room_m / horizon_m), HALF_RATE_STIMULUS)
+        share = step_s / self.TAU_S
+        self.obstacle_rates += share * (crowding - self.obstacle_rates)
+        wish = self.WISH * (0.6 + 0.4 * np.cos(self._angles - wanted_rad))
+        stimuli = wish - self.AVOIDANCE * self.obstacle_rates + self._weights.dot(self.rates)
+        self.rates += share * (naka_rushton(stimuli, MAX_RATE) - self.rates)
+        winner = float(self._angles[self.rates.argmax()])
+        # The ring is coarse, so the wish itself is followed when it is the winner's own.
+        return (
+            wanted_rad
+            if abs(math.remainder(winner - wanted_rad, math.tau)) <= math.tau / self.NEURONS
+            else winner
+        )

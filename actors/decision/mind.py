@@ -1,0 +1,116 @@
+"""What every task shares: the robot's picture of its surroundings, its posture, and its way of steering."""
+
+import cmath
+import math
+from collections.abc import Generator, Iterable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from actors.decision.circuits import Compass, Motives
+from actors.decision.floor_map import FloorMap
+from actors.decision.reckoning import Reckoning
+from actors.decision.reflex import Reflex
+from actors.decision.things import Thing, Things
+from schemas.body import ORDINARY_HZ, Drive, Senses
+from schemas.description import Description
+from schemas.message import Envelope
+from schemas.sightings import Sightings
+
+THINK_S = 0.04
+PACES_HZ = {"slow": 1.0, "ordinary": ORDINARY_HZ, "fast": 2.8}
+FULL_TURN_RAD = 0.45  # The error in heading that calls for the hardest turn.
+PIVOT_RAD = 0.9  # With a larger error the robot turns on the spot.
+MAX_BEND_RAD = 0.2
+LANE_MARGIN_M = 0.1
+LOOK_AHEAD_M = 0.4  # Beyond the mandibles.
+
+
+class Move(NamedTuple):
+    speed_m_s: float = 0.0
+    turn: float = 0.0
+    bend_rad: float = 0.0
+
+
+STAND = Move()
+T = TypeVar("T")
+Task = Generator[Move, None, T]
+"""Yields a move for each tick."""
+
+
+class GiveUp(Exception):
+    """A task cannot be done. The message tells the operator why."""
+
+
+class Mind:
+    def __init__(self, robot: Description) -> None:
+        self.robot = robot
+        self.where = Reckoning(robot)
+        self.floor = FloorMap(robot)
+        self.things = Things()
+        self.motives, self.compass, self.reflex = Motives(), Compass(), Reflex(robot)
+        self.now_s = 0.0
+        self.gripping = False
+        self.pace = "ordinary"
+        self.height = 0.0
+        self.mandibles_open = False
+        self.holding: str | None = None
+        self.note = ""
+        """What the task is about, for the operator."""
+        self.attending: Thing | None = None
+        """What the task is moving because of."""
+        self._obstacles = self._around = np.zeros(0, complex)
+
+    def sense(self, senses: Senses, sensed_ns: int, drive: Drive, now_s: float) -> None:
+        """`drive` is what the legs have followed since the last call."""
+        where = self.where
+        where.advance(drive, now_s - self.now_s, senses.heading_deg, sensed_ns)
+        self.now_s, self.gripping = now_s, senses.gripping
+        self.floor.sense(where.head, senses.ranges_m, where.walked_m)
+        self._obstacles = self.floor.near(where.at, where.walked_m)
+        self._around = self._obstacles * cmath.rect(1, -where.heading_rad)
+
+    def see(self, sightings: Sightings, source: Envelope, senses: Senses, now_s: float) -> None:
+        self.things.see(sightings, self.where.head_when(source.sensed_ns), source, now_s)
+        self.floor.note_view(self.where.head, senses.ranges_m)
+
+    def rates(self) -> dict[str, tuple[float, ...]]:
+        motives = dict(zip(Motives.NAMES, self.motives.rates[:, None], strict=False))
+        rings = {"direction": self.compass.rates, "obstacle": self.compass.obstacle_rates}
+        return {name: tuple(rates.tolist()) for name, rates in (motives | rings).items()}
+
+    @property
+    def cruise_m_s(self) -> float:
+        return PACES_HZ[self.pace] * self.robot.stride_m
+
+    def safe(self, move: Move) -> Move:
+        """`move`, less whatever would hit something."""
+        speed_m_s = move.speed_m_s and self.reflex.limit_speed(move.speed_m_s, self._around)
+        turn = self.reflex.limit_turn(move.turn, self._around)
+        return Move(speed_m_s, turn, move.bend_rad if speed_m_s and turn else 0.0)
+
+    def turn_for(self, error_rad: float) -> float:
+        hardest = min(PACES_HZ[self.pace] / ORDINARY_HZ, 1.3)
+        return min(max(error_rad / FULL_TURN_RAD, -hardest), hardest)
+
+    def steer(self, wanted_rad: float, within_m: float = math.inf) -> Move:
+        """Heads the nearest way to `wanted_rad` that has room, minding only what is `within_m`."""
+        robot = self.robot
+        horizon_m = min(robot.nose_m + LOOK_AHEAD_M, within_m)
+        lane_m = robot.half_width_m + LANE_MARGIN_M
+        error_rad = self.where.angle_to(
+            self.compass.step(wanted_rad, self._obstacles, lane_m, horizon_m, THINK_S)
+        )
+        walking = max(1 - (error_rad / PIVOT_RAD) ** 2, 0)
+        turn = self.turn_for(error_rad)
+        return Move(self.cruise_m_s * walking * (1 - abs(turn) / 3), turn, MAX_BEND_RAD * walking * turn)
+
+    def nearest(self, things: Iterable[Thing]) -> Thing | None:
+        return min(things, key=lambda thing: abs(thing.at - self.where.at), default=None)
+
+    def direction_to(self, point: complex) -> float:
+        return cmath.phase(point - self.where.at)
+
+    def gap_to(self, point: complex) -> float:
+        """From the mandibles' tips, once the robot faces it."""
+        return abs(point - self.where.at) - self.robot.nose_m

@@ -1,0 +1,59 @@
+"""The plain movements: walking a distance, turning an angle, waiting."""
+
+import math
+
+from actors.decision.mind import STAND, THINK_S, GiveUp, Mind, Move, Task
+
+ARRIVED_M = 0.002
+TURNED_RAD = math.radians(1.5)
+SETTLING_S = 0.24  # After a turn the body unwinds a little, so the angle is checked again.
+TURN_CHECKS = 3
+GENTLEST_TURN = 0.12  # Shorter steps than this only scuff.
+SLOWEST_TURN_RAD_S = 0.1  # A turn that averages less is held by something unseen.
+PATIENCE_S = 5.0
+LOOK_S = 0.4  # Standing for this long gives the camera a few steady frames.
+
+
+def wait(mind: Mind, seconds: float) -> Task[None]:
+    until_s = mind.now_s + seconds
+    while mind.now_s < until_s:
+        yield STAND
+
+
+def walk(mind: Mind, sign: int, until_walked_m: float, heading_rad: float) -> Task[bool]:
+    """Holds a heading, forward or backward, up to a reading of the odometer. False if blocked first."""
+    while (left_m := until_walked_m - mind.where.walked_m) > ARRIVED_M:
+        speed_m_s = sign * min(mind.cruise_m_s, left_m / THINK_S)
+        move = mind.safe(Move(speed_m_s, mind.turn_for(mind.where.angle_to(heading_rad))))
+        if not move.speed_m_s:
+            return False
+        yield move
+    return True
+
+
+def step(mind: Mind, distance_m: float) -> Task[bool]:
+    """Walks straight from here; backward if negative."""
+    where = mind.where
+    return walk(mind, 1 if distance_m > 0 else -1, where.walked_m + abs(distance_m), where.heading_rad)
+
+
+def pivot(mind: Mind, heading_rad: float, checks: int = TURN_CHECKS) -> Task[bool]:
+    """Turns on the spot to a heading that counts whole turns. False if blocked first."""
+    deadline_s = mind.now_s + PATIENCE_S + abs(heading_rad - mind.where.heading_rad) / SLOWEST_TURN_RAD_S
+    for _ in range(checks):
+        side = math.copysign(1, heading_rad - mind.where.heading_rad)
+        if side * (heading_rad - mind.where.heading_rad) <= TURNED_RAD:
+            break
+        while (left_rad := side * (heading_rad - mind.where.heading_rad)) > TURNED_RAD:
+            if mind.now_s > deadline_s:
+                raise GiveUp("the body does not turn")
+            move = mind.safe(Move(turn=side * max(mind.turn_for(left_rad), GENTLEST_TURN)))
+            if not move.turn:
+                return False
+            yield move
+        yield from wait(mind, SETTLING_S)
+    return True
+
+
+def face(mind: Mind, point: complex) -> Task[bool]:
+    return pivot(mind, mind.where.heading_rad + mind.where.angle_to(mind.direction_to(point)), checks=1)

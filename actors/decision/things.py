@@ -1,0 +1,79 @@
+"""Short-term memory of the agents, objects and places that the camera has shown."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from actors.decision.reckoning import Viewpoint
+from schemas.message import Envelope
+from schemas.sightings import Kind, Sightings
+
+CONFIRMING_SIGHTINGS = 3  # One frame may be mistaken.
+UNCONFIRMED_S = 1.5
+AGENT_MEMORY_S = 60.0
+LANDMARK_MEMORY_S = 600.0
+SAME_WITHIN_M = 0.35  # Two sightings are of one thing if this near, plus a share of their distance.
+SAME_WITHIN_SHARE = 0.25
+IN_VIEW_S = 0.35
+
+
+@dataclass(eq=False)
+class Thing:
+    kind: Kind
+    name: str
+    at: complex
+    seen_s: float = 0.0
+    sightings: int = 0
+    source: Envelope | None = None
+    """Of its latest sighting."""
+    ignored_until_s: float = 0.0
+    """Habituation: after it has been visited or fled, it stirs nothing for a while."""
+
+    def in_view(self, now_s: float) -> bool:
+        return now_s - self.seen_s < IN_VIEW_S
+
+
+class Things:
+    def __init__(self) -> None:
+        self._things: list[Thing] = []
+        self.recognisable: tuple[str, ...] | None = None
+        """The objects and places that perception knows; None before its first frame."""
+
+    def __iter__(self) -> Iterator[Thing]:
+        return (thing for thing in self._things if thing.sightings >= CONFIRMING_SIGHTINGS)
+
+    def see(self, sightings: Sightings, head: Viewpoint, source: Envelope, now_s: float) -> None:
+        self.recognisable = sightings.known
+        self._things = [thing for thing in self._things if now_s - thing.seen_s < _memory_s(thing)]
+        for sighting in sightings.seen:
+            if sighting.kind == "unknown":  # The range sensors keep the robot off it.
+                continue
+            at = head.place(sighting.distance_m, math.radians(sighting.bearing_deg))
+            alike = [
+                thing
+                for thing in self._things
+                if (thing.kind, thing.name) == (sighting.kind, sighting.name) and thing.source is not source
+            ]
+            thing = min(alike, key=lambda thing: abs(thing.at - at), default=None)
+            within_m = (
+                math.inf
+                if sighting.kind == "place"
+                else SAME_WITHIN_M + SAME_WITHIN_SHARE * sighting.distance_m
+            )
+            if not thing or abs(thing.at - at) > within_m:
+                self._things.append(thing := Thing(sighting.kind, sighting.name, at))
+            thing.at = (thing.at + at) / 2 if thing.in_view(now_s) else at
+            thing.seen_s, thing.source = now_s, source
+            thing.sightings += 1
+
+    def put_down(self, name: str, at: complex, now_s: float) -> None:
+        self._things.append(Thing("object", name, at, now_s, CONFIRMING_SIGHTINGS))
+
+    def forget(self, thing: Thing) -> None:
+        self._things = [other for other in self._things if other is not thing]
+
+
+def _memory_s(thing: Thing) -> float:
+    if thing.sightings < CONFIRMING_SIGHTINGS:
+        return UNCONFIRMED_S
+    return LANDMARK_MEMORY_S if thing.kind in ("object", "place") else AGENT_MEMORY_S

@@ -1,0 +1,118 @@
+"""Finds ways across the floor map, by a wave that spreads from the robot and slows near obstacles."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from actors.decision import floor_map
+from actors.decision.floor_map import FloorMap
+from schemas.description import Description
+
+MERGE = 2  # Map cells to a side of one of the wave's.
+CELL_M = MERGE * floor_map.CELL_M
+BORDER_CELLS = 12  # The wave runs this far beyond what has been seen, taking the unknown to be free.
+BLOCKED_COST = 100.0  # Of a cell that the body does not fit; a free one costs 1.
+TIGHT_COST = 8.0  # Added at the narrowest fit, falling to nothing where there is room to turn.
+FIT_MARGIN_M = 0.07
+TURN_MARGIN_M = 0.22
+GOAL_CLEARING_CELLS = 2  # A goal's own echoes are no obstacle to reaching it.
+MAX_ROUNDS = 30
+ROUND_STEPS = 8
+UNSEEN_WINDOW = (9, 9)  # Cells over which the unseen share of the floor is taken.
+WORTH_A_LOOK = 0.6  # That share, for a place to be worth going to.
+
+_NEIGHBOURS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)), np.ones((3, 3), np.uint8)
+
+
+class Hazard(NamedTuple):
+    """Something seen, to keep away from; `cost` is at its centre."""
+
+    at: complex
+    radius_m: float
+    cost: float
+
+
+class Wavefront:
+    def __init__(
+        self,
+        floor: FloorMap,
+        robot: Description,
+        start: complex,
+        hazards: Iterable[Hazard],
+        goal: complex | None,
+    ) -> None:
+        known = floor.seen | (floor.echoes > 0)
+        for point in (start, start if goal is None else goal):
+            column, row = np.clip(floor.cell(point), 0, floor_map.CELLS - 1)
+            known[row, column] = 1
+        x, y, width, height = cv2.boundingRect(known)
+        border = MERGE * BORDER_CELLS
+        x0, y0 = max(x - border, 0) // MERGE * MERGE, max(y - border, 0) // MERGE * MERGE
+        window = slice(y0, y + height + border), slice(x0, x + width + border)
+        self._origin = floor.origin + complex(x0, y0) * floor_map.CELL_M
+        free = (floor.echoes[window] == 0).view(np.uint8)
+        if goal is not None:
+            column, row = floor.cell(goal)
+            cv2.circle(free, (column - x0, row - y0), MERGE * GOAL_CLEARING_CELLS, (1,), cv2.FILLED)
+        clearance_m = cv2.distanceTransform(free, cv2.DIST_L2, 3)[::MERGE, ::MERGE] * floor_map.CELL_M
+        self._seen = floor.seen[window][::MERGE, ::MERGE]
+        rows, columns = clearance_m.shape
+        self._points = self._origin + CELL_M * (np.arange(columns) + 1j * np.arange(rows)[:, None])
+        fit_m, self._turn_m = robot.half_width_m + FIT_MARGIN_M, robot.nose_m
+        cramped = np.interp(clearance_m, (fit_m, max(robot.nose_m, fit_m) + TURN_MARGIN_M), (1, 0))
+        self._cost = np.where(clearance_m < fit_m, BLOCKED_COST, 1 + TIGHT_COST * cramped**2).astype(
+            np.float32
+        )
+        for hazard in hazards:
+            self._cost += hazard.cost * np.maximum(1 - abs(self._points - hazard.at) / hazard.radius_m, 0)
+        self._start = start
+        self._arrival = self._spread(self._cell(start))
+
+    def _cell(self, point: complex) -> tuple[int, int]:
+        """Row and column of the nearest cell."""
+        offset, (rows, columns) = (point - self._origin) / CELL_M, self._cost.shape
+        return min(max(round(offset.imag), 0), rows - 1), min(max(round(offset.real), 0), columns - 1)
+
+    def _spread(self, source: tuple[int, int]) -> np.ndarray:
+        arrival = np.full_like(self._cost, 1e9)
+        arrival[source] = 0
+        diagonal_cost = self._cost * np.float32(np.sqrt(2))
+        for _ in range(MAX_ROUNDS):
+            before = arrival
+            for _ in range(ROUND_STEPS):
+                for neighbours, cost in zip(_NEIGHBOURS, (self._cost, diagonal_cost), strict=True):
+                    arrival = cv2.min(arrival, cv2.erode(arrival, neighbours) + cost)
+            if np.array_equal(arrival, before):
+                break
+        return arrival
+
+    def path_to(self, goal: complex) -> np.ndarray:
+        """Points from the robot to `goal`."""
+        cells = [self._cell(goal)]
+        while True:
+            row, column = cells[-1]
+            top, left = max(row - 1, 0), max(column - 1, 0)
+            around = self._arrival[top : row + 2, left : column + 2]
+            down, across = divmod(int(around.argmin()), around.shape[1])
+            if around[down, across] >= self._arrival[row, column]:
+                return np.array([*(self._points[cell] for cell in cells[:0:-1]), goal])
+            cells.append((top + down, left + across))
+
+    def unseen_place(self, ahead: complex, turning_cost: float) -> complex | None:
+        """The handiest place that the camera has not seen and no wall shuts off.
+
+        `ahead` is a unit vector, and a place straight behind costs `turning_cost` more than one along it.
+        """
+        unseen = cv2.blur(((self._seen == 0) & (self._cost < BLOCKED_COST)).astype(np.float32), UNSEEN_WINDOW)
+        offsets = self._points - self._start
+        distances = abs(offsets)
+        # A wall is at least three blocked cells thick, so a way through one costs more than this.
+        open_to_us = (self._arrival < 3 * BLOCKED_COST) & (self._cost < BLOCKED_COST)
+        worthy = (unseen > WORTH_A_LOOK) & (self._seen == 0) & open_to_us & (distances > 2 * self._turn_m)
+        if not worthy.any():
+            return None
+        behind = (1 - (offsets[worthy] / ahead).real / distances[worthy]) / 2
+        effort = (self._arrival[worthy] + turning_cost * behind + BORDER_CELLS) / unseen[worthy]
+        return complex(self._points[worthy][effort.argmin()])

@@ -1,0 +1,1 @@
+"""What the head camera shows: agents, objects and places."""

@@ -1,0 +1,79 @@
+"""Carpenter and Grossberg's ART2, as Fausett gives it in Fundamentals of Neural Networks (1994).
+
+F1 pass   u = v/(e+|v|)   w = s + a·u   p = u + d·t_J   x = w/(e+|w|)   q = p/(e+|p|)   v = f(x) + b·f(q)
+F2        y_j = b_j·p; the largest that is not inhibited is J
+reset     r = (u + c·p)/(e + |u| + c·|p|); if |r| < ρ − e, inhibit J and try the next
+learn     t_J ← α·d·u + (1 + α·d·(d−1))·t_J, and likewise b_J, with an F1 pass after each update
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+A, B, C, D, E = 10.0, 10.0, 0.1, 0.9, 1e-9
+THETA = 0.04  # Weaker components of a unit pattern are noise.
+ALPHA = 0.6
+COMMITTING_UPDATES = 80  # A new unit learns to equilibrium, at u/(1−d).
+REFINING_UPDATES = 1  # A committed one moves slowly, so that it keeps what it knew.
+
+
+@dataclass
+class Unit:
+    """An F2 unit's weights."""
+
+    bottom_up: np.ndarray
+    top_down: np.ndarray
+
+
+def _normalised(vector: np.ndarray) -> np.ndarray:
+    return vector / (E + math.sqrt(vector.dot(vector)))
+
+
+def _f(x: np.ndarray) -> np.ndarray:
+    return x * (x >= THETA)
+
+
+def _f1(s: np.ndarray, u: np.ndarray, top_down: np.ndarray | float = 0.0) -> np.ndarray:
+    """One pass, which gives the next u."""
+    return _normalised(_f(_normalised(s + A * u)) + B * _f(_normalised(u + D * top_down)))
+
+
+def settle(s: np.ndarray) -> np.ndarray:
+    """u after two passes from rest, with no winner."""
+    return _f1(s, _normalised(_f(_normalised(s))))
+
+
+class Art2:
+    def __init__(self, units: list[Unit]) -> None:
+        self.units = units
+        self._stack()
+
+    def _stack(self) -> None:
+        self._bottom_up = np.array([unit.bottom_up for unit in self.units])
+        self._top_down = np.array([unit.top_down for unit in self.units])
+
+    def search(self, s: np.ndarray, vigilance: float) -> int | None:
+        """The unit that resonates with the pattern `s`, if any. Every unit's reset is tested at once."""
+        u = settle(s)
+        if not self.units or not u.any():
+            return None
+        p = u + D * self._top_down
+        r = np.linalg.norm(u + C * p, axis=1) / (E + 1 + C * np.linalg.norm(p, axis=1))
+        y = np.where(r < vigilance - E, -1, self._bottom_up.dot(u))
+        winner = int(y.argmax())
+        return winner if y[winner] >= 0 else None
+
+    def learn(self, s: np.ndarray, vigilance: float) -> int:
+        """Refines the unit that resonates, or commits a new one, and returns its index."""
+        winner, updates = self.search(s, vigilance), REFINING_UPDATES
+        if winner is None:
+            winner, updates = len(self.units), COMMITTING_UPDATES
+            self.units.append(Unit(np.full(len(s), 0.5 / ((1 - D) * math.sqrt(len(s)))), np.zeros(len(s))))
+        unit, u = self.units[winner], settle(s)
+        for _ in range(updates):
+            unit.top_down = ALPHA * D * u + (1 + ALPHA * D * (D - 1)) * unit.top_down
+            unit.bottom_up = ALPHA * D * u + (1 + ALPHA * D * (D - 1)) * unit.bottom_up
+            u = _f1(s, u, unit.top_down)
+        self._stack()
+        return winner

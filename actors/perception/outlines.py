@@ -1,0 +1,55 @@
+"""Finds agents in a grey picture: Gaussian filter, edges, Otsu's threshold, then a box for each.
+
+Agents are taller than the camera, so they are sought above the horizon, where no floor can be.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+BLUR_SIGMA_PX = 0.5
+MIN_CONTRAST = 0.7  # Log of the ratio across an edge. Corners and shading stay below it, in any light.
+DARKNESS = 8.0  # Added to grey levels, so that noise in the dark is no edge.
+LOG_SCALE = 70.0  # Fits the logarithm in a byte.
+LINE_PX = 4  # A column with no more edge than this crosses only a line, such as a wall's top.
+MAX_GAP = 0.3  # Between two parts of one agent, as a share of their height over the horizon.
+MIN_WIDTH_PX = 9
+BELOW_HORIZON_PX = 2
+EDGE_SPREAD_PX = 0.9  # How far the edge filter reaches beyond an outline.
+
+_LOG = (LOG_SCALE * np.log1p(np.arange(256) / DARKNESS)).astype(np.uint8)
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+class Outline(NamedTuple):
+    left: float
+    right: float
+    top: int
+    whole: bool
+    """Neither side is cut off by the picture's."""
+
+
+def find_outlines(grey: np.ndarray) -> list[Outline]:
+    upper = grey[: grey.shape[0] // 2 + BELOW_HORIZON_PX]
+    smooth = cv2.GaussianBlur(upper, (3, 3), BLUR_SIGMA_PX)
+    contrast = cv2.morphologyEx(cv2.LUT(smooth, _LOG), cv2.MORPH_GRADIENT, _SQUARE)
+    if cv2.minMaxLoc(contrast)[1] <= MIN_CONTRAST * LOG_SCALE:
+        return []
+    otsu = cv2.threshold(contrast, 0, 1, cv2.THRESH_OTSU)[0]
+    edges = contrast > max(otsu, MIN_CONTRAST * LOG_SCALE)
+    busy = np.zeros(edges.shape[1] + 2, bool)
+    busy[1:-1] = edges.sum(axis=0) > LINE_PX
+    tops = edges.argmax(axis=0)
+    boxes: list[list[int]] = []
+    for left, right in np.flatnonzero(busy[1:] != busy[:-1]).reshape(-1, 2).tolist():
+        top = int(tops[left:right].min())
+        if boxes and left - boxes[-1][1] <= MAX_GAP * (len(upper) - max(top, boxes[-1][2])):
+            boxes[-1][1:] = right, min(top, boxes[-1][2])
+        else:
+            boxes.append([left, right, top])
+    return [
+        Outline(left + EDGE_SPREAD_PX, right - EDGE_SPREAD_PX, top, left > 0 and right < grey.shape[1])
+        for left, right, top in boxes
+        if right - left >= MIN_WIDTH_PX
+    ]

@@ -1,0 +1,35 @@
+# The robot. Your own file needs "version" and only the values that differ from these.
+version: 1
+segments: 8            # 2 to 16, each with two legs
+
+segment:
+  length_m: 0.06
+  width_m: 0.06
+  height_m: 0.03
+  mass_kg: 0.08        # with its share of battery and boards, without legs
+
+leg:                   # a swing servo, then a lift servo
+  reach_m: 0.07        # from the hip out to the foot
+  drop_m: 0.042        # from the hip down to the floor
+  mass_kg: 0.016
+  friction: 0.9        # a rubber foot
+
+mandible:
+  length_m: 0.07
+  mass_kg: 0.008
+
+servo:                 # MG90S at 4.8 V
+  stall_nm: 0.18
+  speed_rad_s: 10.5    # with no load
+  delay_s: 0.01        # from a new pulse to the motor's answer
+
+limits_rad: {swing: 0.62, lift: 1.1, bend: 0.5, mandible: 0.85}   # to either side of centre
+
+# Servos fill the 16 channels of each PCA9685 in joint order, from this I2C address (0x40) up.
+first_board: 64
+channels: {}           # exceptions, as  joint: [address, channel]
+
+camera: {width_px: 160, height_px: 120, field_deg: 70, height_m: 0.1}   # level, over the head's centre
+ranges: {side_deg: 35, cone_deg: 25, max_m: 2.0, height_m: 0.1}         # left, front and right, likewise
+
+stride_per_reach: 2.68 # ground covered in one cycle of the legs, in leg reaches; calibrates dead reckoning

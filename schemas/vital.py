@@ -1,0 +1,26 @@
+"""Whether an input that safety depends on is still alive."""
+
+from schemas.message import Envelope, to_ns
+
+STALE_NS = to_ns(0.15)
+
+
+class Vital:
+    """An input is stale when it has been silent too long, and once after its sender has restarted.
+
+    Before its first message it is not stale: the run is starting.
+    """
+
+    def __init__(self) -> None:
+        self.last: Envelope | None = None
+        self._heard_ns = 0
+        self._restarted = False
+
+    def hear(self, envelope: Envelope, now_ns: int) -> None:
+        if self.last and envelope.incarnation != self.last.incarnation:
+            self._restarted = True
+        self.last, self._heard_ns = envelope, now_ns
+
+    def check_stale(self, now_ns: int) -> bool:
+        restarted, self._restarted = self._restarted, False
+        return restarted or (self.last is not None and now_ns - self._heard_ns > STALE_NS)

@@ -1,0 +1,133 @@
+"""A simulated world, as its file gives it, and the simulator's ground truth about it."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from schemas.message import Message
+from schemas.sightings import AGENT_DIAMETER_M, Valence
+
+MAX_THINGS = 200  # Of each sort. Every one is drawn in every frame.
+
+Coordinate = Annotated[float, Meta(ge=-100, le=100)]
+Point = tuple[Coordinate, Coordinate]
+Size = Annotated[float, Meta(ge=0.005, le=3)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+Colour = tuple[Fraction, Fraction, Fraction]
+
+
+class Wall(msgspec.Struct, frozen=True):
+    """Straight stretches through each of `points` in turn. A low, thick one is a step."""
+
+    points: Annotated[tuple[Point, ...], Meta(min_length=2, max_length=MAX_THINGS)]
+    height_m: Size = 0.5
+    thickness_m: Size = 0.06
+
+
+class Agent(msgspec.Struct, frozen=True):
+    """A textured cylinder. `kind` is only for scoring: the robot goes by what it was taught."""
+
+    kind: Valence
+    at: Point
+    texture: str = ""
+    """A pattern's name or a picture file; by default the pattern that the robot knows as `kind`."""
+    diameter_m: Size = AGENT_DIAMETER_M
+    height_m: Size = 0.32
+    turned_deg: float = 0.0
+
+
+class Item(msgspec.Struct, frozen=True):
+    """A light object that the mandibles can hold."""
+
+    name: str
+    at: Point
+    colour: Colour
+    shape: Literal["cylinder", "ball", "cube"] = "cylinder"
+    width_m: Size = 0.05
+    height_m: Size = 0.05
+    mass_kg: Annotated[float, Meta(ge=0.001, le=5)] = 0.015
+
+    @property
+    def centre_height_m(self) -> float:
+        return (self.width_m if self.shape == "ball" else self.height_m) / 2
+
+
+class Place(msgspec.Struct, frozen=True):
+    """The floor within `radius_m` of a marker: a post with a magenta band over a band of `colour`."""
+
+    name: str
+    at: Point
+    colour: Colour
+    radius_m: Size = 0.6
+
+
+class Light(msgspec.Struct, frozen=True):
+    brightness: Annotated[float, Meta(ge=0, le=2)] = 1.0
+    from_deg: float = 130.0
+
+
+class Floor(msgspec.Struct, frozen=True):
+    colour: Colour = (0.72, 0.68, 0.6)
+    tile_contrast: Fraction = 0.08
+
+
+class World(msgspec.Struct, frozen=True):
+    """The robot starts with its centre at (0, 0), facing along x, with y to its left."""
+
+    version: Literal[1]
+    walls: Annotated[tuple[Wall, ...], Meta(max_length=MAX_THINGS)] = ()
+    agents: Annotated[tuple[Agent, ...], Meta(max_length=MAX_THINGS)] = ()
+    objects: Annotated[tuple[Item, ...], Meta(max_length=MAX_THINGS)] = ()
+    places: Annotated[tuple[Place, ...], Meta(max_length=MAX_THINGS)] = ()
+    scatter_m: Annotated[float, Meta(ge=0, le=3)] = 0.0
+    """The seed moves each object by up to this much along x and along y."""
+    wall_colour: Colour = (0.86, 0.85, 0.82)
+    floor: Floor = Floor()
+    light: Light = Light()
+
+
+class Scene(Message, frozen=True):
+    """What a viewer needs to draw the simulation; `Truth` moves it."""
+
+    queue = "latest"
+    display = True
+
+    world: World
+    urdf: str
+
+    def describe(self) -> str:
+        return f"a world of {len(self.world.walls)} walls and {len(self.world.agents)} agents"
+
+
+class Pose(msgspec.Struct, frozen=True):
+    x_m: float
+    y_m: float
+    heading_deg: float
+
+
+class Delivery(msgspec.Struct, frozen=True):
+    object: str
+    place: str
+
+
+class Truth(Message, frozen=True):
+    """For scoring and display alone: the real robot knows none of it."""
+
+    queue = "latest"
+
+    pose: Pose
+    """Of the body's centre."""
+    body_length_m: float
+    collisions: dict[str, int]
+    """Separate touches of a `wall` and of a `repulsive` agent."""
+    reached: tuple[Valence, ...]
+    """The kind of each agent that the mandibles have come near, in order."""
+    delivered: tuple[Delivery, ...]
+    angles_rad: tuple[float, ...]
+    """Of the joints, in the order of `Description.joints`."""
+    frames: tuple[tuple[float, ...], ...]
+    """Position and quaternion (x, y, z, then x, y, z, w) of the head, then of each object."""
+
+    def describe(self) -> str:
+        return f"at ({self.pose.x_m:.2f}, {self.pose.y_m:.2f}) m, heading {self.pose.heading_deg:.0f}°"

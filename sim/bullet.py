@@ -1,0 +1,49 @@
+"""A private PyBullet world, which prints nothing."""
+
+import functools
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Discards what C code writes to standard error."""
+    saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(null)
+
+
+with _silenced():  # It announces its build time.
+    import pybullet
+
+
+class Bullet:
+    """PyBullet's functions and constants, bound to a connection of its own."""
+
+    def __init__(self) -> None:
+        self._client = pybullet.connect(pybullet.DIRECT)
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(pybullet, name)
+        if callable(member):
+            member = functools.partial(member, physicsClientId=self._client)
+        setattr(self, name, member)
+        return member
+
+    def load_urdf(self, text: str, **options: Any) -> int:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "millipede.urdf")
+            path.write_text(text)
+            return self.loadURDF(str(path), **options)
+
+    def joint_indices(self, body: int) -> dict[str, int]:
+        return {self.getJointInfo(body, index)[1].decode(): index for index in range(self.getNumJoints(body))}

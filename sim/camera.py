@@ -1,0 +1,28 @@
+"""The head camera, with its noise."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from schemas.description import Description
+from sim.stage import Stage
+
+NOISE_LEVELS = 3.0  # Of 255.
+
+
+class HeadCamera:
+    def __init__(self, robot: Description, stage: Stage, rng: np.random.Generator) -> None:
+        self._robot, self._stage, self._rng = robot, stage, rng
+        self._values = 3 * robot.camera.width_px * robot.camera.height_px
+        # Each frame takes a window of this, as drawing afresh would cost a tenth of rendering it.
+        self._noise = rng.normal(0, NOISE_LEVELS, 2 * self._values).round().astype(np.int8)
+
+    def capture(self, head: Sequence[float]) -> np.ndarray:
+        """RGB pixels, seen from a head at this position and quaternion."""
+        camera = self._robot.camera
+        ahead, _, up = np.reshape(self._stage.bullet.getMatrixFromQuaternion(head[3:]), (3, 3)).T
+        eye = up * (camera.height_m - self._robot.leg.drop_m) + head[:3]
+        clean = self._stage.render(eye, ahead, up, (camera.width_px, camera.height_px), camera.field_deg)
+        start = self._rng.integers(self._values)
+        return cv2.add(clean, self._noise[start : start + self._values].reshape(clean.shape), dtype=cv2.CV_8U)

@@ -1,0 +1,36 @@
+"""The `photograph` command."""
+
+import argparse
+from pathlib import Path
+
+from schemas.description_file import load_description
+
+MAX_PHOTOS = 10_000
+
+
+def photograph(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    parser.add_argument("textures", nargs="+", metavar="TEXTURE", help="a pattern's name or a picture file")
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="gets a folder per texture")
+    parser.add_argument("--count", type=int, default=24, help="photos of each (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--robot", default="", metavar="FILE", help="your own robot description")
+    options = parser.parse_args(arguments)
+    if not 1 <= options.count <= MAX_PHOTOS or options.seed < 0:
+        parser.error(f"--count must be from 1 to {MAX_PHOTOS}, and --seed must not be negative")
+
+    import cv2
+    import numpy as np
+
+    from sim import photos, textures
+
+    robot, rng = load_description(options.robot), np.random.default_rng(options.seed)
+    for texture in options.textures:
+        textures.paint(texture)
+    for texture in options.textures:
+        folder = options.out / Path(texture).stem
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, (rgb, _, _) in enumerate(photos.photograph(texture, options.count, robot, rng)):
+            jpeg = cv2.imencode(".jpg", rgb[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 80))[1]
+            (folder / f"{options.seed}-{number:03}.jpg").write_bytes(jpeg.tobytes())
+        print(f"{folder}: {options.count} photos")
+    return 0

@@ -1,0 +1,167 @@
+"""The millipede in its world. Only servo torque, gravity and contact move it."""
+
+import math
+from collections.abc import Sequence
+
+from schemas.body import TICK_S
+from schemas.description import SIDES, Description
+from schemas.sightings import MARKER_BAND_M, MARKER_DIAMETER_M
+from schemas.world import Item, Point, Pose, World
+from sim import shapes, urdf
+from sim.bullet import Bullet
+from sim.servos import Servos
+from sim.urdf import Vector
+
+RATE_HZ = 100
+SOLVER_ITERATIONS = 20
+GRAVITY_M_S2 = 9.81
+SHELL_FRICTION = 0.3  # Plastic.
+OBJECT_FRICTION = 0.4
+BALL_ROLLING_FRICTION_M = 0.001  # A foam ball, which soon comes to rest.
+
+Frame = tuple[float, ...]
+"""A position and a quaternion."""
+
+
+class Physics:
+    def __init__(self, robot: Description, world: World, rate_hz: int = RATE_HZ) -> None:
+        self.robot = robot
+        self.bullet = bullet = Bullet()
+        self._steps = max(1, round(rate_hz * TICK_S))
+        bullet.setGravity(0, 0, -GRAVITY_M_S2)
+        bullet.setPhysicsEngineParameter(
+            fixedTimeStep=TICK_S / self._steps,
+            numSolverIterations=SOLVER_ITERATIONS,
+            deterministicOverlappingPairs=1,
+            enableFileCaching=0,
+        )
+        self._fixed(bullet.createCollisionShape(bullet.GEOM_PLANE), (0, 0, 0))
+        self.walls = []
+        for slab in shapes.slabs(world):
+            box = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=slab.half_size)
+            body = self._fixed(box, slab.centre, slab.quaternion)
+            if not slab.is_step:
+                self.walls.append(body)
+        self.walls += [self._post(place.at, MARKER_DIAMETER_M, 2 * MARKER_BAND_M) for place in world.places]
+        self.agents = [self._post(agent.at, agent.diameter_m, agent.height_m) for agent in world.agents]
+        self.objects = [self._object(item) for item in world.objects]
+
+        self._body = bullet.load_urdf(
+            urdf.generate(robot),
+            basePosition=(robot.head_m, 0, robot.leg.drop_m),
+            flags=bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_IGNORE_VISUAL_SHAPES,
+        )
+        index = bullet.joint_indices(self._body)
+        self._joints = [index[joint.name] for joint in robot.joints()]
+        self._mandibles = {index[f"mandible_{side}"] for side in SIDES}
+        spine = [-1, *(index[f"bend_{segment}"] for segment in range(1, robot.segments))]
+        self._middle = spine[(robot.segments - 1) // 2], spine[robot.segments // 2]
+        for name, link in {"head": -1, **index}.items():
+            friction = robot.leg.friction if name.startswith(("lift", "mandible")) else SHELL_FRICTION
+            bullet.changeDynamics(
+                self._body, link, lateralFriction=friction, linearDamping=0, angularDamping=0
+            )
+        idle = [0.0] * len(self._joints)  # PyBullet's own ideal motors give way to the servos.
+        bullet.setJointMotorControlArray(self._body, self._joints, bullet.VELOCITY_CONTROL, forces=idle)
+        self._servos = Servos(robot, TICK_S / self._steps)
+        self._add_rotors()
+        self.angles_rad: Sequence[float] = idle
+        self.head: Frame = self._frame(self._body)
+        self.touched: set[int] = set()
+        """The bodies that any part of the robot presses on."""
+        self.gripped: set[int] = set()
+        """The bodies that both mandibles press on."""
+
+    def _add_rotors(self) -> None:
+        """Bullet has no inertia between two links, so a rotor's is added to both, about its axis.
+
+        With it on the driven link alone, the servos' damping shakes the light trunk apart below 400 Hz.
+        """
+        bullet = self.bullet
+        for joint in self._joints:
+            info = bullet.getJointInfo(self._body, joint)
+            rotor = [abs(part) * self._servos.rotor_kg_m2 for part in info[13]]
+            for link in (joint, info[16]):
+                inertia = map(sum, zip(bullet.getDynamicsInfo(self._body, link)[2], rotor, strict=True))
+                bullet.changeDynamics(self._body, link, localInertiaDiagonal=list(inertia))
+
+    def _fixed(self, shape: int, at: Sequence[float], quaternion: Sequence[float] = (0, 0, 0, 1)) -> int:
+        body = self.bullet.createMultiBody(0, shape, -1, at, quaternion, useMaximalCoordinates=True)
+        self.bullet.changeDynamics(body, -1, lateralFriction=1)  # Bullet multiplies the two bodies' values.
+        return body
+
+    def _post(self, at: Point, diameter_m: float, height_m: float) -> int:
+        shape = self.bullet.createCollisionShape(self.bullet.GEOM_CYLINDER, diameter_m / 2, height=height_m)
+        return self._fixed(shape, (*at, height_m / 2))
+
+    def _object(self, item: Item) -> int:
+        bullet, radius = self.bullet, item.width_m / 2
+        kind = {"cylinder": bullet.GEOM_CYLINDER, "ball": bullet.GEOM_SPHERE, "cube": bullet.GEOM_BOX}
+        half_height = item.centre_height_m
+        shape = bullet.createCollisionShape(
+            kind[item.shape], radius, (radius, radius, half_height), item.height_m
+        )
+        body = bullet.createMultiBody(
+            item.mass_kg, shape, -1, (*item.at, half_height), useMaximalCoordinates=True
+        )
+        bullet.changeDynamics(
+            body,
+            -1,
+            lateralFriction=OBJECT_FRICTION,
+            rollingFriction=BALL_ROLLING_FRICTION_M * (item.shape == "ball"),
+            activationState=bullet.ACTIVATION_STATE_ENABLE_SLEEPING,
+        )
+        return body
+
+    def command(self, angles_rad: Sequence[float]) -> None:
+        """Sets the servos' targets, which they keep until the next call."""
+        self._servos.command(angles_rad)
+
+    def tick(self) -> None:
+        """Advances by `TICK_S`."""
+        bullet, body, joints = self.bullet, self._body, self._joints
+        for _ in range(self._steps):
+            self.angles_rad, speeds, _, _ = zip(*bullet.getJointStates(body, joints), strict=True)
+            torques = self._servos.step(self.angles_rad, speeds)
+            bullet.setJointMotorControlArray(body, joints, bullet.TORQUE_CONTROL, forces=torques.tolist())
+            bullet.stepSimulation()
+        self.head = self._frame(body)
+        pressed = {(point[2], point[3]) for point in bullet.getContactPoints(body) if point[9] > 0}
+        self.touched = {other for other, _ in pressed}
+        self.gripped = {
+            other for other in self.touched if all((other, link) in pressed for link in self._mandibles)
+        }
+
+    def _frame(self, body: int, link: int = -1) -> Frame:
+        if link < 0:
+            position, quaternion = self.bullet.getBasePositionAndOrientation(body)
+        else:
+            position, quaternion = self.bullet.getLinkState(body, link)[:2]
+        return (*position, *quaternion)
+
+    def cast_from_head(self, starts: Sequence[Vector], ends: Sequence[Vector], group: int) -> list[float]:
+        """How far along each ray, given in the head's frame, it first hits a body of `group`; 1 if never."""
+        hits = self.bullet.rayTestBatch(
+            starts, ends, parentObjectUniqueId=self._body, collisionFilterMask=group
+        )
+        return [hit[2] for hit in hits]
+
+    def mandibles_shut_on(self, frame: Frame) -> bool:
+        """Whether they cage an object there, pressing on it or not."""
+        shut = max(self.angles_rad[-2:]) < self.robot.limits_rad.mandible / 2
+        return shut and math.dist(frame[:2], self.head[:2]) < self.robot.nose_m - self.robot.head_m
+
+    def object_frames(self) -> list[Frame]:
+        return [self._frame(body) for body in self.objects]
+
+    def pose(self) -> Pose:
+        """Of the middle segment, or midway between the middle two."""
+        frames = [self._frame(self._body, link) for link in self._middle]
+        yaws = [self.bullet.getEulerFromQuaternion(frame[3:])[2] for frame in frames]
+        heading = math.atan2(sum(map(math.sin, yaws)), sum(map(math.cos, yaws)))
+        return Pose(
+            (frames[0][0] + frames[1][0]) / 2, (frames[0][1] + frames[1][1]) / 2, math.degrees(heading)
+        )
+
+    def close(self) -> None:
+        self.bullet.disconnect()

@@ -1,0 +1,63 @@
+"""Keeps the score of a run from the simulator's ground truth."""
+
+import math
+
+from schemas.body import TICK_S
+from schemas.world import Delivery, Truth, World
+from sim.physics import Physics
+
+REACHED_M = 0.25  # From the mandibles' tips to an agent's surface.
+SEPARATE_TOUCH_TICKS = round(1 / TICK_S)  # Touches less than a second apart are one collision.
+
+
+class Referee:
+    def __init__(self, world: World, physics: Physics) -> None:
+        self._world, self._physics = world, physics
+        self._penalties = dict.fromkeys(physics.walls, "wall") | {
+            body: "repulsive"
+            for body, agent in zip(physics.agents, world.agents, strict=True)
+            if agent.kind == "repulsive"
+        }
+        self._collisions = {"wall": 0, "repulsive": 0}
+        self._last_touch: dict[int, int] = {}
+        self._ticks = 0
+        self._reached: list[int] = []
+        self._carried: set[int] = set()
+
+    def watch(self) -> None:
+        """Call it once a tick."""
+        self._ticks += 1
+        self._carried |= self._physics.gripped
+        for body in self._physics.touched & self._penalties.keys():
+            if self._ticks - self._last_touch.get(body, -SEPARATE_TOUCH_TICKS) >= SEPARATE_TOUCH_TICKS:
+                self._collisions[self._penalties[body]] += 1
+            self._last_touch[body] = self._ticks
+
+    def truth(self) -> Truth:
+        """An object is delivered while it lies in a place, after the robot has held it and let it go."""
+        physics, world, robot = self._physics, self._world, self._physics.robot
+        tips_at = (robot.nose_m - robot.head_m, 0, 0)
+        tips = physics.bullet.multiplyTransforms(physics.head[:3], physics.head[3:], tips_at, (0, 0, 0, 1))[0]
+        for index, agent in enumerate(world.agents):
+            if (
+                math.dist(tips[:2], agent.at) - agent.diameter_m / 2 < REACHED_M
+                and index not in self._reached
+            ):
+                self._reached.append(index)
+        frames = physics.object_frames()
+        delivered = tuple(
+            Delivery(item.name, place.name)
+            for item, body, frame in zip(world.objects, physics.objects, frames, strict=True)
+            if body in self._carried and not physics.mandibles_shut_on(frame)
+            for place in world.places
+            if math.dist(frame[:2], place.at) <= place.radius_m
+        )
+        return Truth(
+            physics.pose(),
+            round(robot.length_m, 6),
+            dict(self._collisions),
+            tuple(world.agents[index].kind for index in self._reached),
+            delivered,
+            tuple(physics.angles_rad),
+            (physics.head, *frames),
+        )

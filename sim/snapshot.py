@@ -1,0 +1,81 @@
+"""Saves a picture or a video of a run, with no display."""
+
+import math
+import os
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from schemas.description import Description
+from schemas.errors import InputError
+from schemas.world import Truth, World
+from sim.plan import Plan
+from sim.stage import Stage
+
+PICTURES = (".png", ".jpg", ".jpeg")
+VIDEOS = (".mp4", ".mkv", ".mov")
+PLAN_PX = 720
+PANEL_PX = (480, 360)
+PORTRAIT_FIELD_DEG = 45.0
+PORTRAIT_FROM_DEG = 60.0  # From the robot's heading.
+PORTRAIT_SLOPE = 1.0
+
+
+def check_destination(path: Path) -> None:
+    if path.suffix.lower() not in PICTURES + VIDEOS:
+        raise InputError(f"{path}: a snapshot's name must end in one of {', '.join(PICTURES + VIDEOS)}.")
+    if path.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path}: cannot be written. Name a file in a folder that exists and is yours.")
+
+
+class Snapshot:
+    """The plan, beside the head camera's view and a close-up.
+
+    A picture shows the run's end, and its close-up is in 3D. A video's is from above, as rendering it
+    would hold up the robot.
+    """
+
+    def __init__(self, path: Path, world: World, robot: Description, frames_per_s: int) -> None:
+        self._path, self._robot = path, robot
+        self._plan = Plan(world, robot, PLAN_PX)
+        self._last: tuple[Truth, np.ndarray] | None = None
+        self._video = None
+        if path.suffix.lower() in VIDEOS:
+            import av
+
+            self._video = av.open(str(path), "w")
+            options = {"preset": "ultrafast", "threads": "1"}
+            self._stream = self._video.add_stream("libx264", frames_per_s, options)
+            self._stream.width, self._stream.height = PLAN_PX + PANEL_PX[0], PLAN_PX
+            self._to_frame = av.VideoFrame.from_ndarray
+
+    def add(self, truth: Truth, view: np.ndarray) -> None:
+        self._last = truth, view
+        self._plan.visit(truth)
+        if self._video:
+            frame = self._compose(truth, view, self._plan.close_up(truth, PANEL_PX))
+            self._video.mux(self._stream.encode(self._to_frame(frame, "rgb24")))
+
+    def finish(self, stage: Stage) -> None:
+        if self._video:
+            self._video.mux(self._stream.encode())
+            self._video.close()
+        elif self._last:
+            picture = self._compose(*self._last, self._portrait(stage, self._last[0]))
+            self._path.write_bytes(cv2.imencode(self._path.suffix, picture[..., ::-1])[1].tobytes())
+
+    def _compose(self, truth: Truth, view: np.ndarray, close_up: np.ndarray) -> np.ndarray:
+        view = cv2.resize(view, PANEL_PX, interpolation=cv2.INTER_NEAREST)
+        return cv2.hconcat([self._plan.draw(truth), cv2.vconcat([close_up, view])])
+
+    def _portrait(self, stage: Stage, truth: Truth) -> np.ndarray:
+        """From the front and above."""
+        stage.add_robot(self._robot, truth.frames[0], truth.angles_rad)
+        angle = math.radians(truth.pose.heading_deg + PORTRAIT_FROM_DEG)
+        away = np.array([math.cos(angle), math.sin(angle), PORTRAIT_SLOPE]) * self._robot.nose_m * 1.9
+        eye = np.array([truth.pose.x_m, truth.pose.y_m, 0.02]) + away
+        large = stage.render(
+            eye, -away, np.array([0, 0, 1]), (2 * PANEL_PX[0], 2 * PANEL_PX[1]), PORTRAIT_FIELD_DEG
+        )
+        return cv2.resize(large, PANEL_PX, interpolation=cv2.INTER_AREA)

@@ -1,0 +1,138 @@
+"""Draws a world with PyBullet's software renderer. It holds no physics, so the legs cost a frame nothing."""
+
+import math
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from schemas.description import Description
+from schemas.sightings import MARKER_BAND_M, MARKER_DIAMETER_M
+from schemas.world import Colour, Item, World
+from sim import shapes, textures, urdf
+from sim.bullet import Bullet
+
+FLOOR_M = 24.0  # The side of the floor, which moves with the viewer by whole tiles.
+TILE_M = 0.5
+POST_FACES = 20
+MAGENTA = (0.9, 0.05, 0.75)
+NEAR_M, FAR_M = 0.02, 40.0
+AMBIENT, DIFFUSE = 0.65, 0.35
+LIGHT_HEIGHT = 1.2  # Over a unit's distance along the floor.
+
+
+class Stage:
+    def __init__(self, world: World) -> None:
+        self.bullet = bullet = Bullet()
+        bullet.setPhysicsEngineParameter(enableFileCaching=0)
+        angle, brightness = math.radians(world.light.from_deg), world.light.brightness
+        self._light = {
+            "lightDirection": (math.cos(angle), math.sin(angle), LIGHT_HEIGHT),
+            "lightAmbientCoeff": AMBIENT * brightness,
+            "lightDiffuseCoeff": DIFFUSE * brightness,
+            "lightSpecularCoeff": 0,
+        }
+        self._floor = self._lay_floor(world)
+        for slab in shapes.slabs(world):
+            box = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=slab.half_size)
+            self._add(box, slab.centre, world.wall_colour, slab.quaternion)
+        for agent in world.agents:
+            turned = shapes.yaw_quaternion(math.radians(agent.turned_deg))
+            post = self._add(self._post(agent.diameter_m, agent.height_m), (*agent.at, 0), (1, 1, 1), turned)
+            self._wrap(post, textures.paint(textures.name_of(agent)))
+        for place in world.places:
+            for z_m, colour in ((0, place.colour), (MARKER_BAND_M, MAGENTA)):
+                self._add(self._post(MARKER_DIAMETER_M, MARKER_BAND_M), (*place.at, z_m), colour)
+        self._objects = [self._object(item) for item in world.objects]
+
+    def _add(
+        self, shape: int, at: Sequence[float], colour: Colour, turned: Sequence[float] = (0, 0, 0, 1)
+    ) -> int:
+        body = self.bullet.createMultiBody(0, -1, shape, at, turned)
+        self.bullet.changeVisualShape(body, -1, rgbaColor=(*colour, 1))
+        return body
+
+    def _wrap(self, body: int, bgr: np.ndarray) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            path = str(Path(folder, "texture.png"))
+            cv2.imwrite(path, bgr)
+            self.bullet.changeVisualShape(body, -1, textureUniqueId=self.bullet.loadTexture(path))
+
+    def _lay_floor(self, world: World) -> int:
+        uvs = [(0, 0), (1, 0), (1, 1), (0, 1)]
+        corners = [((u - 0.5) * FLOOR_M, (v - 0.5) * FLOOR_M, 0) for u, v in uvs]
+        mesh = self.bullet.createVisualShape(
+            self.bullet.GEOM_MESH,
+            vertices=corners,
+            indices=[0, 1, 2, 0, 2, 3],
+            uvs=uvs,
+            normals=[(0, 0, 1)] * 4,
+        )
+        floor = self._add(mesh, (0, 0, 0), world.floor.colour)
+        dark = np.indices((round(FLOOR_M / TILE_M),) * 2).sum(axis=0) % 2
+        self._wrap(floor, np.dstack([255 * (1 - world.floor.tile_contrast * dark)] * 3).astype(np.uint8))
+        return floor
+
+    def _post(self, diameter_m: float, height_m: float, base_m: float = 0.0) -> int:
+        """A capped cylinder of few faces, with a texture wrapped once round it."""
+        vertices, uvs, normals, indices = [], [], [], []
+        for face in range(POST_FACES + 1):
+            x, y = math.cos(math.tau * face / POST_FACES), math.sin(math.tau * face / POST_FACES)
+            for up in (0, 1):
+                vertices.append((x * diameter_m / 2, y * diameter_m / 2, base_m + up * height_m))
+                uvs.append((0.0005 + 0.999 * face / POST_FACES, 0.001 + 0.998 * up))  # 1 would wrap to 0.
+                normals.append((x, y, 0))
+        for low in range(0, 2 * POST_FACES, 2):
+            indices += [low, low + 2, low + 3, low, low + 3, low + 1, 1, low + 1, low + 3]
+        return self.bullet.createVisualShape(
+            self.bullet.GEOM_MESH, vertices=vertices, indices=indices, uvs=uvs, normals=normals
+        )
+
+    def _object(self, item: Item) -> int:
+        bullet, radius = self.bullet, item.width_m / 2
+        if item.shape == "cylinder":
+            shape = self._post(item.width_m, item.height_m, -item.height_m / 2)
+        elif item.shape == "ball":
+            shape = bullet.createVisualShape(bullet.GEOM_SPHERE, radius)
+        else:
+            shape = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=(radius, radius, item.height_m / 2))
+        return self._add(shape, (*item.at, item.centre_height_m), item.colour)
+
+    def move_objects(self, frames: Sequence[Sequence[float]]) -> None:
+        for body, frame in zip(self._objects, frames, strict=True):
+            self.bullet.resetBasePositionAndOrientation(body, frame[:3], frame[3:])
+
+    def add_robot(self, robot: Description, head: Sequence[float], angles_rad: Sequence[float]) -> None:
+        bullet = self.bullet
+        flags = bullet.URDF_IGNORE_COLLISION_SHAPES
+        body = bullet.load_urdf(
+            urdf.generate(robot), basePosition=head[:3], baseOrientation=head[3:], flags=flags
+        )
+        index = bullet.joint_indices(body)
+        for joint, angle in zip(robot.joints(), angles_rad, strict=True):
+            bullet.resetJointState(body, index[joint.name], angle)
+
+    def render(
+        self, eye: np.ndarray, ahead: np.ndarray, up: np.ndarray, size_px: tuple[int, int], field_deg: float
+    ) -> np.ndarray:
+        """RGB pixels; `field_deg` is from left to right."""
+        bullet, (width, height) = self.bullet, size_px
+        under = [2 * TILE_M * round(along / (2 * TILE_M)) for along in eye[:2]]
+        bullet.resetBasePositionAndOrientation(self._floor, (*under, 0), (0, 0, 0, 1))
+        vertical_deg = 2 * math.degrees(math.atan(math.tan(math.radians(field_deg / 2)) * height / width))
+        pixels = bullet.getCameraImage(
+            width,
+            height,
+            bullet.computeViewMatrix(eye, eye + ahead, up),
+            bullet.computeProjectionMatrixFOV(vertical_deg, width / height, NEAR_M, FAR_M),
+            renderer=bullet.ER_TINY_RENDERER,
+            flags=bullet.ER_NO_SEGMENTATION_MASK,
+            **self._light,
+        )[2]
+        # A PyBullet built without numpy returns a flat tuple.
+        return cv2.cvtColor(np.asarray(pixels, np.uint8).reshape(height, width, 4), cv2.COLOR_RGBA2RGB)
+
+    def close(self) -> None:
+        self.bullet.disconnect()

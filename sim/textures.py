@@ -1,0 +1,64 @@
+"""The bold patterns that agents wear."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from schemas.errors import InputError, suggest
+from schemas.world import Agent
+
+WIDTH_PX, HEIGHT_PX = 512, 256  # All the way round, and from top to bottom.
+REPEATS = 8  # Of a pattern round a cylinder: at 1.5 m each is six of the camera's pixels.
+INK, PAPER = 22, 240
+
+
+def _half(t: np.ndarray) -> np.ndarray:
+    return t % 1 < 0.5
+
+
+def _saw(t: np.ndarray) -> np.ndarray:
+    return np.abs(t % 1 - 0.5)
+
+
+def _blotches(u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    coarse = np.random.default_rng(0).standard_normal((10, 20))
+    return cv2.resize(coarse, u.shape[::-1], interpolation=cv2.INTER_CUBIC) > 0
+
+
+# Each is true where there is ink. u runs round and v down, in repeats.
+PATTERNS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "rings": lambda u, v: _half(v),
+    "checks": lambda u, v: _half(u) ^ _half(v),
+    "dots": lambda u, v: np.hypot(_saw(u), _saw(v)) > 0.34,
+    "bars": lambda u, v: _half(u),
+    "diagonals": lambda u, v: _half(u + v),
+    "zigzags": lambda u, v: _half(v + 1.2 * _saw(u)),
+    "bricks": lambda u, v: (_saw(1.5 * v) > 0.36) | (_saw(0.75 * u + np.floor(1.5 * v) / 2) > 0.42),
+    "triangles": lambda u, v: 2 * _saw(u) > v % 1,
+    "diamonds": lambda u, v: _half((u + v) / 2) ^ _half((u - v) / 2),
+    "blotches": _blotches,
+}
+KNOWN = {"attractive": "rings", "repulsive": "checks", "neutral": "dots"}
+"""The patterns that perception comes knowing."""
+
+
+def name_of(agent: Agent) -> str:
+    return agent.texture or KNOWN[agent.kind]
+
+
+def paint(texture: str) -> np.ndarray:
+    """A pattern or a picture file, as BGR pixels."""
+    if texture in PATTERNS:
+        v, u = (np.mgrid[:HEIGHT_PX, :WIDTH_PX] + 0.5) * REPEATS / WIDTH_PX
+        return cv2.cvtColor(
+            np.where(PATTERNS[texture](u, v), INK, PAPER).astype(np.uint8), cv2.COLOR_GRAY2BGR
+        )
+    if not Path(texture).is_file():
+        raise InputError(
+            f'The texture "{texture}" is no pattern or file. {suggest(Path(texture).name, PATTERNS)}'
+        )
+    if (picture := cv2.imread(texture)) is None:
+        raise InputError(f"{texture}: is not a picture that can be read. Save it as PNG or JPEG.")
+    return cv2.resize(picture, (WIDTH_PX, HEIGHT_PX), interpolation=cv2.INTER_AREA)

@@ -1,0 +1,57 @@
+"""Finds a world by name or file, and lets the seed vary it."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from schemas import documents
+from schemas.description import Description
+from schemas.errors import InputError, suggest
+from schemas.sightings import MARKER_DIAMETER_M
+from schemas.world import World
+from sim import random_world, shapes, textures
+
+BUNDLED = Path(__file__).with_name("worlds")
+
+
+def load_world(name: str, robot: Description, rng: np.random.Generator) -> World:
+    if name == "random":
+        return random_world.draw(robot, rng)
+    bundled = {path.stem: path for path in BUNDLED.glob("*.yaml")}
+    path = bundled.get(name, Path(name))
+    if not path.exists():
+        hint = "" if path.suffix else f" {suggest(name, [*bundled, 'random'])}"
+        raise InputError(f'There is no world or file "{name}".{hint}')
+    world = documents.load(path, World)
+    _check_start(world, robot, path)
+    agents = tuple(
+        agent
+        if textures.name_of(agent) in textures.PATTERNS
+        else replace(agent, texture=str(path.parent / agent.texture))
+        for agent in world.agents
+    )
+    shifts = rng.uniform(-world.scatter_m, world.scatter_m, (len(world.objects), 2)).tolist()
+    objects = tuple(
+        replace(item, at=(item.at[0] + dx, item.at[1] + dy))
+        for item, (dx, dy) in zip(world.objects, shifts, strict=True)
+    )
+    return replace(world, agents=agents, objects=objects)
+
+
+def _check_start(world: World, robot: Description, path: Path) -> None:
+    slabs = shapes.slabs(world)
+    if len(slabs) > shapes.MAX_SLABS:
+        raise InputError(f"{path}: has {len(slabs)} stretches of wall; the limit is {shapes.MAX_SLABS}.")
+    posts = [(agent.at, agent.diameter_m) for agent in world.agents]
+    posts += [(place.at, MARKER_DIAMETER_M) for place in world.places]
+    tail_m = robot.segment.width_m - robot.length_m / 2
+    for x_m in np.linspace(tail_m, robot.nose_m - robot.half_width_m, 2 * robot.segments):
+        gaps = [slab.distance_m(x_m, 0) for slab in slabs]
+        gaps += [math.dist(at, (x_m, 0)) - diameter_m / 2 for at, diameter_m in posts]
+        if min(gaps, default=math.inf) < robot.half_width_m:
+            raise InputError(
+                f"{path}: a wall, agent or marker stands where the robot starts, which is from "
+                f"x = {-robot.length_m / 2:.2f} to {robot.nose_m:.2f} m along y = 0. Move it."
+            )

@@ -1,0 +1,2 @@
+# An open floor.
+version: 1
