@@ -38,6 +38,8 @@ class Entry(NamedTuple):
     """Which speed, object or place."""
     text: str
     """As the file spells it."""
+    rank: int
+    """Its place in its list, from 0 for the usual name."""
 
 
 class Vocabulary(msgspec.Struct, dict=True):
@@ -79,22 +81,22 @@ class Vocabulary(msgspec.Struct, dict=True):
 
     def completions(self) -> tuple[str, ...]:
         """Every word, numbers too, as `split` spells it. The usual names come first."""
-        usual = [texts[0] for group in self._groups() for texts in group.values() if texts]
-        texts = [*usual, *self.objects, *self.places, *numerals.WORDS]
+        usual = [entry.text for entry in self.entries.values() if entry.rank == 0]
+        texts = [*usual, *numerals.WORDS]
         texts += [entry.text for entry in self.entries.values()]
         return tuple(dict.fromkeys(word for text in texts for word in split(text)))
 
-    def _groups(self) -> list[dict]:
-        return [self.actions, self.verbs, self.speeds, self.words]
-
     def _listed(self) -> Iterator[Entry]:
-        for group in self._groups():
+        groups: list[dict] = [self.actions, self.verbs, self.speeds, self.words]
+        for group in groups:
             for key, texts in group.items():
                 role, value = ("speed", key) if group is self.speeds else (key, "")
-                yield from (Entry(role, value, text) for text in texts if key != "urgent")
+                yield from (
+                    Entry(role, value, text, rank) for rank, text in enumerate(texts) if key != "urgent"
+                )
         for role, things in (("object", self.objects), ("place", self.places)):
             for name, others in things.items():
-                yield from (Entry(role, name, text) for text in (name, *others))
+                yield from (Entry(role, name, text, rank) for rank, text in enumerate((name, *others)))
 
     def _check_letters(self) -> None:
         given = [*self.letters, self.attention_letter, self.spelling_letter]

@@ -1,6 +1,6 @@
 # What a person can say, type or sign. Copy this file, edit it, and pass it with --vocabulary.
 # Letter case and accents do not matter. An entry may have several words, and has one meaning.
-# The first entry of a list is its usual name.
+# List the usual words first: speech recognition prefers them when it is in doubt.
 version: 1
 
 # Each of these is a whole command, or the heart of one.
@@ -23,7 +23,7 @@ actions:
     disminuye la velocidad, menos rápido, no tan rápido]
   raise: [sube, súbete, levántate, elévate, álzate, subir, sube el cuerpo, levanta el cuerpo]
   lower: [baja, agáchate, bájate, bajar, agacharte, baja el cuerpo]
-  explore: [explora, empieza, comienza, inicia, explorar, explore, explores, explorando]
+  explore: [empieza, explora, comienza, inicia, explorar, explore, explores, explorando]
   search: [busca, encuentra, localiza, búscame, búscalo, búscala, buscar, busque, busques]
   grab: [agarra, toma, recoge, levanta, sujeta, coge, ve por, agárralo, agárrala, tómalo, tómala, recógelo,
     recógela, agarrar, tomar, recoger, agarre, recoja, agarres, recojas]

@@ -11,6 +11,12 @@ Commands = tuple[Command, ...]
 
 SURE = 0.8
 """The probability from which one channel's evidence moves the robot with no help from the other."""
+STOP_FROM = 0.5
+"""A needless stop costs little, so it need only be likelier than not."""
+OFFERED_FROM = 0.05
+"""A less likely command is not worth a choice in a question."""
+
+STOP = (Command("stop"),)
 
 
 def describe_all(commands: Commands) -> str:
@@ -70,6 +76,12 @@ class Evidence(Message, frozen=True):
     """The parser's result for words that were said or spelled, with any question, refusal or lone slots."""
     early: bool = False
     """The spotter's stop. The speech recogniser will report the same utterance."""
+    continues: bool = False
+    """The utterance with this onset went on after a pause, and this is the whole of it."""
+
+    @property
+    def says_stop(self) -> bool:
+        return sum(each.probability for each in self.candidates if each.commands == STOP) >= STOP_FROM
 
     def describe(self) -> str:
         if not self.candidates:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from actors.fusion import slots, weighing
 from schemas.command import Channel, Command, Order
-from schemas.evidence import Commands, Evidence, Verdict
+from schemas.evidence import STOP, Commands, Evidence, Verdict
 from schemas.message import MessageId, to_ns
 
 MATCH_NS = to_ns(2.0)  # A word and its sign may be this far apart, from the end of one to the other's onset.
@@ -82,12 +82,12 @@ class Dialogue:
             return [Result(weighing.weigh([evidence], {}), None, (new,))]
         if self._repeats_spotter(new):
             return []
-        episode = self._partner(new) or _Episode([], now_ns + WAIT_NS)
-        if not episode.parts:
-            self._episodes.append(episode)
+        episode = self._continued(new) or self._partner(new)
+        if not episode:
+            self._episodes.append(episode := _Episode([], now_ns + WAIT_NS))
         episode.parts.append(new)
         episode.channels.add(evidence.channel)
-        if weighing.says_stop(evidence) or len(episode.parts) > 1:
+        if evidence.says_stop or len(episode.parts) > 1 or episode.wait_until_ns is None:
             episode.wait_until_ns = None
             return [self._conclude(episode, now_ns), *self.advance(now_ns, pending)]
         return self.advance(now_ns, pending)
@@ -114,9 +114,21 @@ class Dialogue:
         """Whether the spotter and the recogniser have now both reported one utterance, and it stopped."""
         for old in (part for episode in self._episodes for part in episode.parts):
             rivals = old.evidence.channel == new.evidence.channel and old.evidence.early != new.evidence.early
-            if rivals and weighing.says_stop(old.evidence) and old.gap_ns(new) < 0:
-                return weighing.says_stop(new.evidence) or new.end_ns < old.end_ns + SAME_END_NS
+            if rivals and old.evidence.says_stop and old.gap_ns(new) < 0:
+                return new.evidence.says_stop or new.end_ns < old.end_ns + SAME_END_NS
         return False
+
+    def _continued(self, new: Sensed) -> _Episode | None:
+        """The episode of an utterance that went on after a pause, less the part that `new` reports again."""
+        for episode in self._episodes if new.evidence.continues else ():
+            for old in episode.parts:
+                if (old.evidence.channel, old.evidence.onset_ns) == (
+                    new.evidence.channel,
+                    new.evidence.onset_ns,
+                ):
+                    episode.parts.remove(old)
+                    return episode
+        return None
 
     def _partner(self, new: Sensed) -> _Episode | None:
         """The nearest lone evidence from another channel that `new` agrees with, or came together with."""
@@ -125,7 +137,7 @@ class Dialogue:
             old = episode.parts[0]
             if old.gap_ns(new) > MATCH_NS or (self._overtaken(episode) and new.end_ns >= self._last_ns):
                 continue
-            if weighing.says_stop(new.evidence) and episode.ordered and episode is not self._last:
+            if new.evidence.says_stop and episode.ordered and episode is not self._last:
                 continue  # Something else is running by now, so this stop is no mere echo.
             if old.gap_ns(new) <= CLASH_NS or weighing.agree(old.evidence, new.evidence):
                 return episode
@@ -140,7 +152,7 @@ class Dialogue:
         last = self._last.ordered[-1] if self._last else None
         verdict = weighing.weigh(evidence, weighing.prior(self.running, last))
         because = tuple(episode.parts)
-        if verdict.commands != weighing.STOP and (reason := self._objection(episode)):
+        if verdict.commands != STOP and (reason := self._objection(episode)):
             return Result(replace(verdict, outcome="refused", reason=reason), None, because)
         if self._question and not episode.ordered:
             asked = self._question[0]

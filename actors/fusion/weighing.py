@@ -15,13 +15,11 @@ from msgspec.structs import replace
 
 from actors.fusion import slots
 from schemas.command import Action, Channel, Command
-from schemas.evidence import SURE, Commands, Evidence, Reading, Verdict
+from schemas.evidence import OFFERED_FROM, STOP, SURE, Commands, Evidence, Reading, Verdict
 
 # The share of a channel's sure results that are right, as benchmarks/fusion.py prints it.
 RELIABILITY: dict[Channel, float] = {"speech": 0.99, "signs": 0.98, "text": 0.999}
 COINCIDENCE = 12  # Unrelated evidence names the same action about once in as many times as there are letters.
-STOP_FROM = 0.5  # A needless stop costs little, so it need only be likelier than not.
-OFFERED_FROM = 0.05  # A less likely command is not worth a choice in a question.
 LIKELIER = 2.0  # The prior of what usually follows. It settles a close call, and never makes a command.
 
 _WHILE_WALKING: tuple[Action, ...] = ("stop", "faster", "slower", "left", "right")
@@ -34,17 +32,12 @@ _FOLLOWS: dict[Action, tuple[Action, ...]] = {
     "right": ("forward",),
     "turn_around": ("forward",),
 }
-STOP = (Command("stop"),)
 
 
 def prior(running: Command | None, last: Command | None) -> dict[Action, float]:
     """The actions that are likelier than the rest, given what the robot is doing and was last told."""
     likely = _WHILE_WALKING if running else ()
     return dict.fromkeys((*likely, *(_FOLLOWS.get(last.action, ()) if last else ())), LIKELIER)
-
-
-def says_stop(evidence: Evidence) -> bool:
-    return sum(each.probability for each in evidence.candidates if each.commands == STOP) >= STOP_FROM
 
 
 def agree(one: Evidence, other: Evidence) -> bool:
@@ -55,7 +48,7 @@ def agree(one: Evidence, other: Evidence) -> bool:
 
 def weigh(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
     """The verdict on one piece of evidence, or on two from different channels that belong together."""
-    if stops := [each for each in pair if says_stop(each)]:
+    if stops := [each for each in pair if each.says_stop]:
         sure = max(each.candidates[0].probability for each in stops)
         return Verdict("accepted", "alto siempre gana", STOP, probability=sure, weights=_equal(stops))
     for part, others in ((each, [other for other in pair if other is not each]) for each in pair):

@@ -1,0 +1,107 @@
+"""The speech recogniser, and the spotter that hears "alto" without waiting for it."""
+
+from typing import TYPE_CHECKING, Literal
+
+from msgspec.structs import replace
+
+from actors import vocabulary
+from actors.speech import engines
+from graph.actor import Actor, File, Output
+from schemas.evidence import Caption, ChannelState, Evidence
+from schemas.media import Audio, Streams
+from schemas.message import to_ns
+
+if TYPE_CHECKING:
+    from actors.speech.listener import Hearing
+
+HEARTBEAT_S = 0.1
+DRAINED_NS = to_ns(0.1)  # With no sound for this long after its stream ended, none is still on its way.
+DEAF_NS = to_ns(1.0)  # A live microphone that sends nothing for this long is lost.
+
+
+class _Hears(Actor):
+    vocabulary: File = ""
+    profile: str = "default"
+    """The operator whose enrolled voice to use."""
+
+    evidence = Output(Evidence)
+
+    def silent(self) -> set[str]:
+        return set() if "audio" in self.fed else {"evidence"}
+
+    def memory_key(self) -> str:
+        return engines.voice_key(self.profile)
+
+
+class Speech(_Hears):
+    """Turns each utterance into probabilities over commands."""
+
+    slow = True
+
+    engine: engines.EngineName = "whisper"
+    model: str = ""
+    """A folder that holds the engine's model, in place of the download."""
+
+    state = Output(ChannelState)
+    captions = Output(Caption)
+
+    def prepare(self) -> dict[str, str]:
+        if "audio" not in self.fed:
+            return {}
+        vocabulary.load(self.vocabulary)
+        return engines.fetch(self.engine, self.model)
+
+    def start(self) -> None:
+        self._stream = "on" if "audio" in self.fed else "ended"
+        self._state = ""
+        self._live = False
+        self._active_ns = 0
+        self._listener = None
+        if "audio" in self.fed:
+            from actors.speech.listener import Listener
+
+            words = vocabulary.load(self.vocabulary)
+            self._listener = Listener(engines.load(self.engine, self.model, words, self.memory), words)
+        self.every(HEARTBEAT_S, self._beat)
+
+    def on_audio(self, message: Audio) -> None:
+        assert self._listener
+        self._live, self._active_ns = message.live, self.now_ns
+        if hearing := self._listener.push(message.pcm, self.envelope.sensed_ns):
+            self._report(hearing)
+        elif self._listener.pending and self._state != "pending":
+            self._announce("pending")
+
+    def on_streams(self, message: Streams) -> None:
+        if message.audio != self._stream:
+            self._stream, self._active_ns = message.audio, self.now_ns
+
+    def _beat(self) -> None:
+        quiet_ns = self.now_ns - self._active_ns
+        if self._stream == "lost" or (self._live and quiet_ns > DEAF_NS):
+            if self._listener:
+                self._listener.flush()  # What a lost microphone cut short may not be what was meant.
+            self._announce("lost")
+        elif self._stream == "ended" and quiet_ns >= DRAINED_NS:
+            if self._listener and (hearing := self._listener.flush()):
+                self._report(hearing)
+            else:
+                self._announce("ended")
+        else:
+            self._announce("pending" if self._listener and self._listener.pending else "idle")
+
+    def _report(self, hearing: "Hearing") -> None:
+        self.captions.send(Caption(hearing.transcript), hearing.end_ns)
+        self.evidence.send(replace(hearing.evidence, live=self._live), hearing.end_ns)
+        self._announce("idle")
+
+    def _announce(self, state: Literal["idle", "pending", "ended", "lost"]) -> None:
+        self._state = state
+        self.state.send(ChannelState("speech", state))
+
+
+class Spotter(_Hears):
+    """Listens for stop words alone, with the HMM."""
+
+    def on_audio(self, message: Audio) -> None:
+        pass

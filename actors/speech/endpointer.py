@@ -1,0 +1,113 @@
+"""Finds where an utterance begins and pauses, in a stream of 20 ms chunks.
+
+webrtcvad alone calls most steady noise speech. So a chunk is speech only if it also stands above the noise
+floor, which is followed band by band, in the bands where vowels are.
+"""
+
+from collections import deque
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import webrtcvad
+
+from actors.speech import spectra
+from schemas.media import CHUNK_NS, SAMPLE_RATE_HZ
+
+# Lengths are in chunks.
+FLOOR_SPAN = 125
+ONSET_RUN = 4  # A vowel lasts longer than this, and a click does not.
+RESUME_RUN = 2
+LEAD = 15  # Kept before the onset, for a first syllable that is too weak to be noticed.
+LONGEST = 1000  # 20 s without a pause is no command, and only its end is kept.
+
+FLOOR_RANK = 0.3  # The floor is this quantile, which the gaps in speech still reach.
+ABOVE_FLOOR_DB = 8.0  # In the best third of the bands.
+BELOW_PEAK_DB = 27.0  # Fainter than this is the room's echo, or someone else.
+VAD_PEAK = 0.5  # webrtcvad goes by level, so quiet sound is raised to this.
+SILENT = 1e-9  # The power of a muted input, which says nothing of the room's noise.
+
+_BANDS = spectra.mel_filters(12, 150, 3000)
+
+
+class Utterance(NamedTuple):
+    samples: np.ndarray
+    """With some of the quiet around it."""
+    onset_ns: int
+    end_ns: int
+
+
+class _Chunk(NamedTuple):
+    samples: np.ndarray
+    bands: np.ndarray
+    voice: bool
+    end_ns: int
+
+
+class Endpointer:
+    def __init__(self) -> None:
+        self.open = False
+        """An utterance has begun, and has not been closed."""
+        self.pause = 0
+        """The chunks since its last speech."""
+        self._vad = webrtcvad.Vad(1)
+        self._chunks: deque[_Chunk] = deque(maxlen=LONGEST)
+        self._history = np.zeros((FLOOR_SPAN, _BANDS.shape[1]), np.float32)
+        self._heard = 0
+        self._floor = np.ones(_BANDS.shape[1], np.float32)
+        self._previous = np.zeros(spectra.WINDOW, np.float32)
+        self._level = 0.0
+        self._peak = 0.0
+        self._run = 0
+
+    @property
+    def overlong(self) -> bool:
+        return len(self._chunks) == LONGEST
+
+    def push(self, pcm: bytes, end_ns: int) -> None:
+        chunk = self._measure(spectra.to_samples(pcm), end_ns)
+        self._chunks.append(chunk)
+        speech = chunk.voice and self._stands_out(chunk.bands, self._peak)
+        self._run = self._run + 1 if speech else 0
+        if self._run >= (RESUME_RUN if self.open else ONSET_RUN):
+            self.open, self.pause = True, 0
+            self._peak = max(self._peak, float(chunk.bands.sum()))
+        elif self.open:
+            self.pause += 1
+        elif len(self._chunks) > LEAD + ONSET_RUN:
+            self._chunks.popleft()
+
+    def utterance(self) -> Utterance | None:
+        """The open utterance so far. None if, by what is now known of the floor, it was only noise."""
+        bands = np.array([chunk.bands for chunk in self._chunks])
+        speech = self._stands_out(bands, self._peak) & [chunk.voice for chunk in self._chunks]
+        runs = np.flatnonzero(np.convolve(speech, np.ones(ONSET_RUN), "valid") == ONSET_RUN)
+        if not len(runs):
+            return None
+        kept = [chunk.samples for chunk in islice(self._chunks, max(0, runs[0] - LEAD), None)]
+        onset_ns, end_ns = self._chunks[runs[0]].end_ns - CHUNK_NS, self._chunks[-1 - self.pause].end_ns
+        return Utterance(np.concatenate(kept), onset_ns, end_ns)
+
+    def close(self) -> None:
+        for _ in range(len(self._chunks) - min(LEAD, self.pause)):
+            self._chunks.popleft()
+        self.open, self.pause, self._peak = False, 0, 0.0
+
+    def _measure(self, samples: np.ndarray, end_ns: int) -> _Chunk:
+        self._previous = np.concatenate([self._previous, samples])[-spectra.WINDOW :]
+        bands = spectra.window_power(self._previous) @ _BANDS
+        if bands.sum() < SILENT:
+            return _Chunk(samples, bands, False, end_ns)
+        self._history[self._heard % FLOOR_SPAN] = bands
+        self._heard += 1
+        known = self._history[: self._heard]
+        rank = int(FLOOR_RANK * len(known))
+        self._floor = np.partition(known, rank, axis=0)[rank] + SILENT
+        self._level = max(float(np.abs(samples).max()), self._level * 0.99, 1e-4)
+        raised = (samples * (32767 * VAD_PEAK / self._level)).astype("<i2")
+        return _Chunk(samples, bands, self._vad.is_speech(raised.tobytes(), SAMPLE_RATE_HZ), end_ns)
+
+    def _stands_out(self, bands: np.ndarray, peak: float) -> np.ndarray:
+        best = np.sort(bands / self._floor)[..., -_BANDS.shape[1] // 3 :]
+        above = 10 * np.log10(best + SILENT).mean(axis=-1) > ABOVE_FLOOR_DB
+        return above & (bands.sum(axis=-1) > peak * 10 ** (-BELOW_PEAK_DB / 10))

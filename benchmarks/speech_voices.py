@@ -1,0 +1,95 @@
+"""Synthesises the demo's clips, the HMM's synthetic training clips and the speech benchmark's phrases.
+
+It needs espeak-ng, and an environment of its own with onnxruntime, av and pyyaml. KOKORO is a folder with
+model.onnx and tokenizer.json from onnx-community/Kokoro-82M-v1.0-ONNX, and the voices/ folder of the
+kokoro-js package.
+
+    python benchmarks/speech_voices.py KOKORO demo graph/bundled/demo
+    python benchmarks/speech_voices.py KOKORO words|tuning|test FOLDER
+"""
+
+import argparse
+import csv
+import json
+import subprocess
+from collections.abc import Iterator
+from itertools import cycle, product
+from pathlib import Path
+
+import av
+import numpy as np
+import onnxruntime
+import yaml
+
+KOKORO_RATE_HZ = 24_000
+DEMO = {
+    "avanza-medio-metro": "avanza medio metro",
+    "gira-a-la-izquierda": "gira a la izquierda",
+    "gira-a-la-derecha": "gira a la derecha",
+    "alto": "alto",
+    "explora": "explora",
+}
+# Kokoro has three Spanish voices. Two are kept for the test, so voices of other languages add variety.
+TEST_VOICES = ("ef_dora", "em_alex")
+TUNING_VOICES = ("em_santa", "if_sara", "im_nicola", "em_santa", "hf_alpha", "hm_omega")
+WORD_VOICES = ("em_santa", "if_sara", "im_nicola", "hf_alpha", "hm_omega", "hf_beta", "hm_psi", "ff_siwis",
+               "af_heart", "am_michael")  # fmt: skip
+SPEEDS = (1.0, 1.1, 0.9, 1.0, 1.15)
+
+
+class Kokoro:
+    def __init__(self, folder: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options)
+        self._symbols = json.loads((folder / "tokenizer.json").read_bytes())["model"]["vocab"]
+        self._voices = folder / "voices"
+
+    def say(self, text: str, voice: str, speed: float, target: Path) -> None:
+        command = ["espeak-ng", "-q", "--ipa", "-v", "es-419", text]
+        phonemes = " ".join(subprocess.check_output(command, text=True).split()) + "."
+        ids = [self._symbols[symbol] for symbol in phonemes if symbol in self._symbols]
+        style = np.fromfile(self._voices / f"{voice}.bin", np.float32).reshape(-1, 1, 256)[len(ids)]
+        inputs = {"input_ids": np.array([[0, *ids, 0]]), "style": style, "speed": np.float32([speed])}
+        samples = self._session.run(None, inputs)[0].reshape(1, -1)
+        frame = av.AudioFrame.from_ndarray(samples, format="flt", layout="mono")
+        frame.sample_rate = KOKORO_RATE_HZ
+        with av.open(target, "w") as file:
+            stream = file.add_stream("flac", rate=16_000, layout="mono", format="s16")
+            file.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+def script(part: str) -> Iterator[tuple[str, str]]:
+    """Each clip's text and voice."""
+    phrases = yaml.safe_load(Path(__file__).with_name("speech_phrases.yaml").read_bytes())
+    if part == "words":
+        yield from product(phrases["words"], WORD_VOICES)
+    elif part == "tuning":
+        yield from zip(phrases[part]["commands"] + phrases[part]["talk"], cycle(TUNING_VOICES))
+    else:
+        yield from product(phrases[part]["commands"], TEST_VOICES)
+        yield from zip(phrases[part]["talk"], cycle(TEST_VOICES))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("kokoro", type=Path)
+    parser.add_argument("part", choices=["demo", "words", "tuning", "test"])
+    parser.add_argument("folder", type=Path)
+    options = parser.parse_args()
+    kokoro = Kokoro(options.kokoro)
+    options.folder.mkdir(parents=True, exist_ok=True)
+    if options.part == "demo":
+        for name, text in DEMO.items():
+            kokoro.say(text, "em_alex", 1.0, options.folder / f"{name}.flac")
+        return
+    with (options.folder / "manifest.csv").open("w", newline="", encoding="utf-8", buffering=1) as file:
+        manifest = csv.writer(file)
+        manifest.writerow(["path", "text", "speaker"])
+        for number, ((text, voice), speed) in enumerate(zip(script(options.part), cycle(SPEEDS))):
+            kokoro.say(text, voice, speed, options.folder / f"{number:03}.flac")
+            manifest.writerow([f"{number:03}.flac", text, voice])
+
+
+if __name__ == "__main__":
+    main()
