@@ -11,7 +11,7 @@ COMMANDS = {
     "parse": ("actors.fusion.commands:parse", "turn text into commands, with no robot"),
     "hear": ("actors.speech.commands:hear", "turn recordings into commands, with no robot"),
     "see": ("actors.signs.commands:see", "turn photos or videos into letters and commands, with no robot"),
-    "replay": ("graph.commands.logs:replay", "re-execute a recorded run, as it was or with a change"),
+    "replay": ("graph.commands.replay:replay", "re-execute a recorded run, as it was or with a change"),
     "diff": ("graph.commands.logs:diff", "find where two logs differ"),
     "why": ("graph.commands.logs:why", "trace what a run was doing back to its cause"),
     "log": ("graph.commands.logs:log", "describe, export or plot a log"),
@@ -20,6 +20,7 @@ COMMANDS = {
     "signs": ("actors.signs.commands:signs", "train, evaluate or enrol the sign recogniser"),
     "speech": ("actors.speech.commands:speech", "evaluate or enrol the speech recogniser"),
     "agents": ("actors.perception.commands:agents", "teach or evaluate the agents that the robot knows"),
+    "photograph": ("sim.commands:photograph", "photograph an agent's texture with the simulated camera"),
     "models": ("actors.commands:models", "download the models, for use offline"),
 }
 RUN = "graph.commands.run:run"

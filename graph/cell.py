@@ -18,7 +18,7 @@ CATCH_UP_NS = 100_000_000
 """A periodic timer that is further behind than this skips ticks."""
 
 Step = tuple[str, int, str, MessageId | None]
-"""What an actor did: its name, the time that it saw, its input or timer, and the message that it took, if any."""
+"""The actor, the time that it saw, its input or timer, and the message that it took, if any."""
 
 
 class Surroundings(Protocol):

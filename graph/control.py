@@ -1,14 +1,17 @@
 """What the driver, the event loops and the watching tools say to each other. No actor's message needs it."""
 
+import operator
 import socket
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
+from collections.abc import Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
 
 from graph.cell import Step
 from graph.plan import Plan
@@ -58,10 +61,12 @@ class Progress(Note):
 
 
 class Watch(Note):
-    """Send copies of these ports' messages, and with `meter`, a `Report` now."""
+    """Send copies of these ports' messages. With `meter`, time the handlers, and send a `Report` now."""
 
     ports: set[str]
     meter: bool = False
+    visitor: int = 0
+    """Who asks for the report, if anyone."""
 
 
 class Request(Note):
@@ -98,6 +103,15 @@ class Counts(msgspec.Struct):
 class Report(Note):
     counts: dict[str, Counts]
     """By actor. A drop counts against the reader, whichever loop reports it."""
+    visitor: int
+
+
+def total(reports: Iterable[Report]) -> dict[str, Counts]:
+    totals: dict[str, Counts] = defaultdict(Counts)
+    for report in reports:
+        for name, counts in report.counts.items():
+            totals[name] = Counts(*map(operator.add, astuple(totals[name]), astuple(counts)))
+    return totals
 
 
 class Stop(Note):

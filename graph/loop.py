@@ -81,8 +81,8 @@ class Loop:
                 self._clock.soon()
             case control.Watch():
                 self._watch(note.ports, note.meter)
-                if note.meter:
-                    self.outbox.post(control.Report(self._counts()))
+                if note.visitor:
+                    self.outbox.post(control.Report(self._counts(), note.visitor))
             case control.Request():
                 outlet = self._outlets[note.port]
                 message = msgspec.msgpack.decode(note.payload, type=outlet.kind)
@@ -195,7 +195,7 @@ class Loop:
     def _last_report(self, abandoned: bool) -> control.Stopped:
         hashes = {port: outlet.hash.hex() for port, outlet in self._outlets.items() if outlet.hash.used}
         unfinished = [name for name, cell in self._cells.items() if cell.busy]
-        return control.Stopped(self._counts(), hashes, unfinished, abandoned)
+        return control.Stopped(self._counts(), 0, hashes, unfinished, abandoned)
 
     # The cells' surroundings.
 

@@ -33,7 +33,7 @@ class Outcome:
             self._every[port].append(packet)
         if port in self._plan.show:
             _, message = wire.decoder(classes.find(self._plan.ports[port].kind))(packet)
-            if text := message.describe():
+            if text := describe(message):
                 heapq.heappush(self._lines, (sent_ns, self._plan.show.index(port), next(self._count), text))
 
     def show(self, until_ns: int) -> None:
@@ -42,7 +42,7 @@ class Outcome:
             sent_ns, index, _, text = heapq.heappop(self._lines)
             self.pace(sent_ns)
             actor = self._plan.show[index].partition(".")[0]
-            self._say(f"{sent_ns / SECOND_NS:7.2f} s  {actor:<9} {printable(text)}")
+            self._say(f"{sent_ns / SECOND_NS:7.2f} s  {actor:<9} {text}")
 
     def pace(self, time_ns: int) -> None:
         if self._speed and time_ns >= self._from_ns:
@@ -75,6 +75,27 @@ class Outcome:
             else:
                 fields[name] = None
         return fields
+
+
+def describe(message: Any) -> str:
+    """One line for a message, or for the dict that stands for one whose type we may not load."""
+    return plain(message) if isinstance(message, dict) else printable(message.describe())
+
+
+def plain(value: Any) -> str:
+    """A value as a person reads it."""
+    match value:
+        case dict() if value:
+            return "  ".join(f"{plain(key)} {plain(item)}" for key, item in value.items())
+        case list() | tuple() if value:
+            return f"[{', '.join(map(plain, value))}]"
+        case dict() | list() | tuple() | None:
+            return "none"
+        case float():
+            return f"{round(value, 3):g}"
+        case bytes():
+            return f"<{len(value)} bytes>"
+    return printable(str(value))
 
 
 def printable(text: str) -> str:

@@ -75,6 +75,8 @@ class Plan(msgspec.Struct, kw_only=True):
     edges: list[Edge]
     show: list[str]
     summary: dict[str, SummaryField]
+    why: str | None = None
+    plot: list[str] = []
 
     def outputs(self, actor: str) -> list[str]:
         return [port for port in self.ports if owner(port) == actor]

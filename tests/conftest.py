@@ -1,5 +1,7 @@
+import functools
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,11 +16,17 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 
 
+@functools.cache
 def missing_groups():
     """Why each group of tests cannot run on this machine."""
+    missing = {}
     if not Path(os.environ.get("MILPIES_DATA", ""), "signs").is_dir():
-        return {"data": "MILPIES_DATA does not name the folder of recordings"}
-    return {}
+        missing["data"] = "MILPIES_DATA does not name the folder of recordings"
+    if absent := [tool for tool in ("strace", "ip", "git", "unshare") if not shutil.which(tool)]:
+        missing["system"] = f"{' and '.join(absent)} must be installed"
+    elif subprocess.run(["unshare", "--net", "--map-root-user", "true"], capture_output=True).returncode:
+        missing["system"] = "this user may not make a network namespace"
+    return missing
 
 
 def pytest_addoption(parser):

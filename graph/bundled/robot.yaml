@@ -38,6 +38,7 @@ actors:
     inputs:
       description: body.description
       camera: body.camera
+      lessons: {from: requests}
 
   decision:
     use: actors.decision.actor:Decision
@@ -88,5 +89,15 @@ summary:
   collisions: {last: body.truth, field: collisions}
   reached: {last: body.truth, field: reached}
   delivered: {last: body.truth, field: delivered}
+
+why: decision.drive
+
+plot:
+  - body.truth.pose
+  - decision.commands
+  - decision.drive.speed_m_s
+  - decision.neurons.rates
+  - cpg.neurons.rates
+  - cpg.targets.angles_rad
 
 until: {port: decision.done, given: [capture.say, capture.recordings, capture.videos, capture.poses]}

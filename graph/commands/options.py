@@ -4,16 +4,20 @@ import argparse
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from graph.files.check import Settings
-from graph.files.format import GraphFile
-from graph.outcome import printable
+from graph.files.format import MAX_SECONDS, GraphFile
+from graph.outcome import plain
 from schemas.errors import InputError
+from schemas.message import SECOND_NS, to_ns
+
+if TYPE_CHECKING:
+    from graph.logs.reader import Log
 
 
 def add_recording(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:
@@ -30,6 +34,32 @@ def add_set(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:
         metavar="ACTOR.PARAM=VALUE",
         help="change a parameter; may repeat",
     )
+
+
+def add_span(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="from_ns", type=time_ns, default=0, metavar="SECONDS", help="start here"
+    )
+    parser.add_argument("--to", dest="to_ns", type=time_ns, metavar="SECONDS", help="end here")
+
+
+def span_ns(args: argparse.Namespace, log: "Log") -> tuple[int, int]:
+    if args.to_ns is not None and args.to_ns <= args.from_ns:
+        raise InputError("--to must be later than --from, which is 0 unless given.")
+    if args.from_ns > log.end_ns:
+        raise InputError(f"--from is past the end of {log.path}, which lasts {log.end_ns / SECOND_NS:.2f} s.")
+    return args.from_ns, min(args.to_ns or log.end_ns, log.end_ns)
+
+
+def time_ns(text: str) -> int:
+    return 0 if text.strip("0.") == "" and "0" in text else to_ns(positive(text))
+
+
+def positive(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) <= MAX_SECONDS:
+            return float(text)
+    raise argparse.ArgumentTypeError(f'"{text}" is not a positive number')
 
 
 def add_graph_options(parser: argparse.ArgumentParser, file: GraphFile) -> None:
@@ -104,20 +134,12 @@ def print_summary(summary: dict[str, Any], as_json: bool) -> None:
             print(f"{'' if index else name:<14} {plain(row)}")
 
 
-def plain(value: Any) -> str:
-    """A value as a person reads it."""
-    match value:
-        case dict() if value:
-            return "  ".join(f"{key} {plain(item)}" for key, item in value.items())
-        case list() | tuple() if value:
-            return f"[{', '.join(map(plain, value))}]"
-        case dict() | list() | tuple() | None:
-            return "none"
-        case float():
-            return f"{round(value, 3):g}"
-        case bytes():
-            return f"<{len(value)} bytes>"
-    return printable(str(value))
+def print_table(heading: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """The first column is aligned left, and the others right."""
+    cells = [list(heading), *([plain(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for first, *rest in cells:
+        print(first.ljust(widths[0]), *map(str.rjust, rest, widths[1:]), sep="  ")
 
 
 def exit_if_abandoned(abandoned: bool, status: int) -> int:

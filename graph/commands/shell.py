@@ -24,7 +24,7 @@ def call(commands: dict[str, tuple[str, str]], default: str, arguments: list[str
         arguments = arguments[1:]
     else:
         target = default
-        listing = "".join(f"  {name:<8} {summary}\n" for name, (_, summary) in commands.items())
+        listing = "".join(f"  {name:<11} {summary}\n" for name, (_, summary) in commands.items())
         parser = Parser(
             prog="milpies",
             usage="milpies GRAPH [options]\n       milpies COMMAND [--help] ...",

@@ -77,6 +77,8 @@ class _Checker:
             edges=edges,
             show=self.graph.show,
             summary=self.graph.summary,
+            why=self.graph.why,
+            plot=self.graph.plot,
         )
 
     def implementation(self, name: str, entry: ActorEntry) -> dict[str, Node]:
@@ -91,7 +93,7 @@ class _Checker:
             if choice not in entry.one_of:
                 raise InputError(f'--{name} cannot be "{choice}". {suggest(choice, entry.one_of)}')
             chosen, node = entry.one_of[choice], node.at("one_of", choice)
-        cls = self.classes[name] = _find_actor(chosen.use, node.at("use"))
+        cls = self.classes[name] = find_actor(chosen.use, node.at("use"))
         self.kinds |= {f"{name}.{port}": kind for port, kind in outputs(cls).items()}
         return chosen.params | entry.params
 
@@ -181,18 +183,19 @@ class _Checker:
             self.port(port, self.node.at("show", index))
         if self.graph.until:
             self.port(self.graph.until.port, self.node.at("until", "port"))
+        if self.graph.why:
+            self.port(self.graph.why, self.node.at("why"))
+        for index, trace in enumerate(self.graph.plot):
+            parts = trace.split(".")
+            self.port(".".join(parts[:2]), self.node.at("plot", index), *parts[2:3])
         for name, entry in self.graph.summary.items():
-            node = self.node.at("summary", name)
-            fields = self.port(entry.port, node).__struct_fields__
-            if entry.field is not None and entry.field not in fields:
-                raise node.error(
-                    f'"{entry.port}" has no field "{entry.field}". {suggest(entry.field, fields)}'
-                )
+            self.port(entry.port, self.node.at("summary", name), entry.field)
 
-    def port(self, port: str, node: Node) -> type[Message]:
+    def port(self, port: str, node: Node, field: str | None = None) -> None:
         if port not in self.kinds:
             raise node.error(f'there is no port "{port}". {suggest(port, self.kinds)}')
-        return self.kinds[port]
+        if field is not None and field not in (fields := self.kinds[port].__struct_fields__):
+            raise node.error(f'"{port}" has no field "{field}". {suggest(field, fields)}')
 
     def until(self, actors: dict[str, ActorPlan]) -> str | None:
         if (until := self.graph.until) is None or self.settings.duration_s is not None:
@@ -201,7 +204,7 @@ class _Checker:
         return until.port if not targets or any(actors[a].params.get(key) for a, key in targets) else None
 
 
-def _find_actor(use: str, node: Node) -> type[Actor]:
+def find_actor(use: str, node: Node) -> type[Actor]:
     place, _, name = use.rpartition(":")
     if not place or not name:
         raise node.error(f'"use" must be "file.py:Class" or "module:Class", not "{use}".')

@@ -85,6 +85,8 @@ class Graph(msgspec.Struct, forbid_unknown_fields=True):
     options: dict[str, Option] = {}
     show: list[str] = []
     summary: dict[str, SummaryField] = {}
+    why: str | None = None
+    plot: list[str] = []
 
 
 @dataclass

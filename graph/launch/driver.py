@@ -8,7 +8,6 @@ import secrets
 import selectors
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -18,6 +17,7 @@ from graph.bus import sockets
 from graph.clocks.clock import FOREVER
 from graph.clocks.logical import LEAD_NS
 from graph.launch.visitors import Visitors
+from graph.logs.format import Footer
 from graph.loop import HANDLER_GRACE_S, STOP_GRACE_S
 from graph.outcome import Outcome
 from graph.plan import Plan
@@ -87,18 +87,17 @@ class Driver:
             self._outcome.show(self._now_ns())
             self._outcome.pace(self._now_ns())
             self._advance()
+        clock_ns = min(now_ns, self._end_ns)
         wall_s = (time.monotonic_ns() - self._epoch_ns) / SECOND_NS
         self.stop()
         self._outcome.show(FOREVER)
         lasts = [peer.last for peer in self._peers.values() if peer.last]
         hashes = {port: value for last in lasts for port, value in last.hashes.items()}
-        summary = self._outcome.summary(min(now_ns, self._end_ns), wall_s, hashes) | {
-            "actors": self._actors()
-        }
+        summary = self._outcome.summary(clock_ns, wall_s, hashes) | {"actors": self._actors()}
         if self._recorder:
             unfinished = [name for last in lasts for name in last.unfinished]
             unfinished += [name for name, a in self._plan.actors.items() if not self._peers[a.loop].last]
-            self._recorder.close(summary, unfinished, str(self._failure or ""))
+            self._recorder.close(Footer(clock_ns, summary, unfinished, str(self._failure or "")))
         if self._failure:
             raise self._failure
         return summary
@@ -200,19 +199,14 @@ class Driver:
             )
 
     def _actors(self) -> dict[str, dict[str, Any]]:
-        dropped: dict[str, int] = defaultdict(int)
-        skipped: dict[str, int] = defaultdict(int)
-        for peer in self._peers.values():
-            for name, counts in peer.last.counts.items() if peer.last else ():
-                dropped[name] += counts.dropped
-                skipped[name] += counts.skipped_ticks
+        counts = control.total(peer.last for peer in self._peers.values() if peer.last)
         return {
             name: {
                 "host": self._peers[actor.loop].hello.host,
                 "pid": self._peers[actor.loop].hello.pid,
                 "restarts": 0,
-                "dropped": dropped[name],
-                "skipped_ticks": skipped[name],
+                "dropped": counts[name].dropped,
+                "skipped_ticks": counts[name].skipped_ticks,
             }
             for name, actor in self._plan.actors.items()
         }

@@ -23,7 +23,7 @@ class Visitors:
                 outbox = control.Outbox(channel)
                 outbox.post(control.Setup(self._plan))
             self._watchers[channel] = outbox, note
-            self._rewatch()
+            self._rewatch(id(channel) if note.meter else 0)
             return True
         if self.open and isinstance(note, control.Request) and self._forward(note):
             channel.send(control.Ready())
@@ -40,8 +40,8 @@ class Visitors:
                     outbox.copy(*packet)
 
     def report(self, report: control.Report) -> None:
-        for outbox, watch in self._watchers.values():
-            if watch.meter:
+        for channel, (outbox, _) in self._watchers.items():
+            if id(channel) == report.visitor:
                 outbox.post(report)
 
     def close(self) -> None:
@@ -49,10 +49,10 @@ class Visitors:
             outbox.close()
             channel.hang_up()
 
-    def _rewatch(self) -> None:
+    def _rewatch(self, visitor: int = 0) -> None:
         watches = [watch for _, watch in self._watchers.values()]
         ports = {port for watch in watches for port in watch.ports}
-        self._send(control.Watch(ports, any(watch.meter for watch in watches)), None)
+        self._send(control.Watch(ports, any(watch.meter for watch in watches), visitor), None)
 
     def _forward(self, request: control.Request) -> bool:
         port = f"{REQUESTS}.{request.port}"

@@ -30,6 +30,7 @@ class Header(msgspec.Struct, kw_only=True):
 
 
 class Footer(msgspec.Struct):
+    clock_ns: int
     summary: dict[str, Any]
     unfinished: list[str]
     """Actors whose last step had not returned when the run ended."""

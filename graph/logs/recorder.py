@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import msgspec
 from mcap.writer import Writer
@@ -78,14 +78,12 @@ class Recorder:
             with self._writing():
                 self._sync()
 
-    def close(self, summary: dict[str, Any], unfinished: list[str], failure: str = "") -> None:
+    def close(self, footer: Footer) -> None:
         if not self._file:
             return
         with self._writing():
             self._writer.flush()
-            self._writer.add_attachment(
-                0, 0, FOOTER, "application/msgpack", encode(Footer(summary, unfinished, failure))
-            )
+            self._writer.add_attachment(0, 0, FOOTER, "application/msgpack", encode(footer))
             self._writer.finish()
             self._sync()
             self._file.close()

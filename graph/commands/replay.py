@@ -1,0 +1,85 @@
+"""`milpies replay`: re-executes a log, as it was or with a change."""
+
+import argparse
+import os
+import socket
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from graph.commands import options
+from graph.commands.logs import print_differences, report
+from graph.files import format
+from graph.launch import prepare
+from graph.launch.session import Recording, launch
+from graph.logs import playback
+from graph.logs.reader import Log
+from graph.logs.recorder import Recorder, versions
+from graph.logs.replay import Replay
+from graph.logs.restore import restore
+from graph.outcome import Outcome, plain
+from graph.plan import Plan
+from schemas.errors import InputError
+
+
+def replay(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    parser.add_argument("log", type=Path, metavar="LOG")
+    parser.add_argument("--graph", metavar="FILE", help="the graph file, to load actors that are not ours")
+    parser.add_argument("--only", metavar="ACTOR", help="re-execute this actor alone")
+    options.add_set(parser)
+    parser.add_argument(
+        "--speed", type=options.positive, help="times real time (default: as fast as it goes)"
+    )
+    options.add_span(parser)
+    options.add_recording(parser)
+    parser.add_argument("--headless", action="store_true", help="use the terminal alone")
+    parser.add_argument("--json", action="store_true", help="print the summary alone, as JSON")
+    args = parser.parse_args(arguments)
+    log = Log(args.log)
+    options.span_ns(args, log)
+    if args.record and args.record.exists() and args.record.samefile(args.log):
+        raise InputError("--record names the log that is being replayed. Choose another file.")
+    tags = log.header.tags | options.tags(args)
+    recording = Recording(args.record, args.overwrite, tags) if args.record else None
+    with tempfile.TemporaryDirectory() as scratch:
+        plan = restore(log, format.load(args.graph) if args.graph else None, args.only, Path(scratch))
+        return (_changed if args.set else _as_it_was)(log, plan, args, recording)
+
+
+def _changed(log: Log, plan: Plan, args: argparse.Namespace, recording: Recording | None) -> int:
+    playback.change(plan, log, options.pairs(args.set, "--set", "ACTOR.PARAM=VALUE"), args.to_ns)
+    with options.terminal(args.json) as say:
+        result = launch(plan, True, Outcome(plan, say, args.speed, args.from_ns), recording)
+    options.print_summary(result.summary, args.json)
+    return int("log_error" in result.summary)
+
+
+def _as_it_was(log: Log, plan: Plan, args: argparse.Namespace, recording: Recording | None) -> int:
+    recorder = Recorder(plan, recording.path, recording.overwrite, recording.tags) if recording else None
+    executed = [name for name, actor in plan.actors.items() if not actor.device]
+    models = prepare.fetch(plan, executed)
+    if recorder:
+        recorder.header.models = models
+    with options.terminal(args.json) as say:
+        outcome = Outcome(plan, say, args.speed, args.from_ns)
+        run = Replay(log, plan, outcome, recorder, args.from_ns, args.to_ns)
+        summary = run.run()
+    here = {"host": socket.gethostname(), "pid": os.getpid(), "restarts": 0, "dropped": 0}
+    summary["actors"] = dict.fromkeys(executed, here)
+    verdict = report(run.comparison)
+    options.print_summary(summary | (verdict if args.json else {}), args.json)
+    if not args.json:
+        print()
+        print_differences(run.comparison, "recorded", "replayed")
+    if not log.footer:
+        print(f"{log.path} was cut short, and is replayed as far as it goes.", file=sys.stderr)
+    if not verdict["matches"]:
+        _name_changes(log.header.versions | log.header.models, versions() | models)
+    return int(not verdict["matches"] or bool(recorder and recorder.error))
+
+
+def _name_changes(then: dict[str, Any], now: dict[str, Any]) -> None:
+    for name in sorted(then.keys() & now.keys()):
+        if then[name] != now[name]:
+            print(f"It was recorded with {name} {plain(then[name])}; this is {now[name]}.", file=sys.stderr)

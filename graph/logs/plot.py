@@ -1,0 +1,139 @@
+"""Draws a log: a path for poses, traces for numbers, and a timeline for events."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from graph.logs.reader import Log
+from graph.logs.tables import flatten
+from graph.outcome import describe
+from schemas.errors import InputError
+from schemas.message import SECOND_NS
+
+MAX_POINTS = 8000
+"""Of one panel. A longer run is thinned evenly, which keeps the memory flat."""
+
+MAX_LINES = 8
+"""More series than this are rows of a heat map."""
+
+MAX_LABELS = 40
+MAX_PANELS = 12
+LANES = 5
+
+
+class _Panel:
+    def __init__(self, name: str) -> None:
+        parts = name.split(".")
+        self.name, self.port, self.field = name, ".".join(parts[:2]), ".".join(parts[2:])
+        self.times_s: list[float] = []
+        self.values: list[Any] = []
+        self._stride, self._seen = 1, 0
+
+    def wants_next(self) -> bool:
+        self._seen += 1
+        return (self._seen - 1) % self._stride == 0
+
+    def add(self, time_s: float, value: Any) -> None:
+        self.times_s.append(time_s)
+        self.values.append(value)
+        if len(self.values) > MAX_POINTS:
+            self.times_s, self.values, self._stride = self.times_s[::2], self.values[::2], 2 * self._stride
+
+    @property
+    def is_path(self) -> bool:
+        return bool(self.field) and {f"{self.field}.x_m", f"{self.field}.y_m"} <= self.values[0].keys()
+
+
+def plot(log: Log, names: list[str], span_ns: tuple[int, int], target: Path) -> None:
+    """`names` are `actor.port.field` for numbers, and `actor.port` for a timeline."""
+    panels = [_Panel(name) for name in names or log.plan.plot or _every_number(log)]
+    ports = {log.port(panel.port) for panel in panels}
+    for port, sent_ns, packet in log.records(ports):
+        for panel in panels:
+            if panel.port == port and span_ns[0] <= sent_ns <= span_ns[1] and panel.wants_next():
+                message = log.open(packet, dict if panel.field else log.kind(port))[1]
+                if value := _numbers(message, panel.field) if panel.field else describe(message):
+                    panel.add(sent_ns / SECOND_NS, value)
+    if empty := [panel.name for panel in panels if not panel.values and names]:
+        raise InputError(f'{log.path} has nothing to plot for "{empty[0]}".')
+    if not (panels := [panel for panel in panels if panel.values]):
+        raise InputError(f"{log.path} has nothing to plot.")
+    with mpl.rc_context({"text.parse_math": False, "font.size": 9}):  # Users' text stays text.
+        _figure(log, panels, span_ns).savefig(target, dpi=110)
+
+
+def _figure(log: Log, panels: list[_Panel], span_ns: tuple[int, int]) -> Figure:
+    paths, series = [p for p in panels if p.is_path], [p for p in panels if not p.is_path]
+    figure = Figure(figsize=(15 if paths else 10, max(5, 1.9 * len(series))), layout="constrained")
+    figure.suptitle(f"{log.plan.name}, seed {log.plan.seed}")
+    halves: Any = figure.subfigures(1, 2, width_ratios=(1, 2)) if paths and series else (figure, figure)
+    left, right = halves
+    for panel, axes in zip(
+        paths, left.subplots(len(paths), squeeze=False).flat if paths else (), strict=True
+    ):
+        _path(axes, panel)
+    if series:
+        rows = right.subplots(len(series), sharex=True, squeeze=False)[:, 0]
+        for panel, axes in zip(series, rows, strict=True):
+            axes.set_title(panel.name, loc="left")
+            (_traces if panel.field else _timeline)(axes, panel)
+        rows[-1].set(xlabel="time (s)", xlim=[time_ns / SECOND_NS for time_ns in span_ns])
+    return figure
+
+
+def _path(axes: Axes, panel: _Panel) -> None:
+    x, y = ([pose[f"{panel.field}.{axis}"] for pose in panel.values] for axis in ("x_m", "y_m"))
+    axes.plot(x, y)
+    axes.plot(x[0], y[0], "go", label="start")
+    axes.plot(x[-1], y[-1], "rs", label="end")
+    axes.set(xlabel="x (m)", ylabel="y (m)")
+    axes.set_title(panel.name, loc="left")
+    axes.axis("equal")
+    axes.grid(alpha=0.3)
+    axes.legend()
+
+
+def _traces(axes: Axes, panel: _Panel) -> None:
+    keys = list(dict.fromkeys(key for value in panel.values for key in value))
+    table = np.array([[value.get(key, np.nan) for value in panel.values] for key in keys])
+    if len(keys) > MAX_LINES:
+        mesh = axes.pcolormesh(panel.times_s, range(len(keys)), table, shading="nearest", rasterized=True)
+        axes.figure.colorbar(mesh, ax=axes, pad=0.01)
+        axes.set_ylabel("index")
+        return
+    for key, row in zip(keys, table, strict=True):
+        axes.plot(panel.times_s, row, linewidth=1, label=key.removeprefix(panel.field).lstrip("."))
+    if len(keys) > 1:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=7)
+
+
+def _timeline(axes: Axes, panel: _Panel) -> None:
+    axes.vlines(panel.times_s, 0, LANES, linewidth=0.8, color="grey")
+    stride = -(-len(panel.values) // MAX_LABELS)
+    for index, (time_s, text) in enumerate(zip(panel.times_s[::stride], panel.values[::stride], strict=True)):
+        label = " " + textwrap.shorten(text, 50, placeholder="…")
+        axes.text(time_s, LANES - 0.5 - index % LANES, label, va="center", fontsize=8, clip_on=True)
+    axes.set(yticks=[], ylim=(0, LANES))
+
+
+def _numbers(payload: dict[str, Any], field: str) -> dict[str, float]:
+    top = field.partition(".")[0]
+    cells = flatten(top, payload.get(top))
+    wanted = ((k, v) for k, v in cells if k == field or k.startswith((f"{field}.", f"{field}[")))
+    return {key: float(value) for key, value in wanted if isinstance(value, int | float)}
+
+
+def _every_number(log: Log) -> list[str]:
+    firsts: dict[str, dict[str, Any]] = {}
+    for port, _, packet in log.records(log.plan.ports):
+        if port not in firsts:
+            firsts[port] = log.open(packet, dict)[1]
+    fields = [
+        f"{port}.{key}" for port, first in sorted(firsts.items()) for key in first if _numbers(first, key)
+    ]
+    return [*fields, *(port for port in log.plan.show if port in firsts)][:MAX_PANELS]

@@ -1,0 +1,152 @@
+"""Reads a log a chunk at a time, whole or cut short at any byte."""
+
+import struct
+import sys
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import msgspec
+import zstandard
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import McapError
+from mcap.opcode import Opcode
+from mcap.records import Attachment, Channel, Chunk, Message
+from mcap.stream_reader import breakup_chunk
+from mcap.writer import MCAP0_MAGIC
+
+from graph.bus import wire
+from graph.logs import trust
+from graph.logs.format import FOOTER, HEADER, VERSION, Footer, Header
+from schemas.errors import InputError, suggest
+from schemas.message import Envelope
+
+MAX_CHUNK_BYTES = 2 * wire.MAX_MESSAGE_BYTES
+
+_RECORD = struct.Struct("<BQ")
+_TIMES = struct.Struct("<QQ")
+_DAMAGE = (McapError, struct.error, ValueError, OverflowError, MemoryError, zstandard.ZstdError)
+
+
+class Span(NamedTuple):
+    """Where a chunk is in the file, and the times of its first and last message."""
+
+    offset: int
+    from_ns: int
+    to_ns: int
+
+
+Record = tuple[str, int, bytes]
+"""A channel's name, a time, and the data: on a port's channel, a packet."""
+
+
+class Log:
+    """Records come in the order that they were written: each port's in order, different ports nearly so."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.footer: Footer | None = None
+        self.spans: list[Span] = []
+        self._topics: dict[int, str] = {}
+        attachments: dict[str, bytes] = {}
+        with path.open("rb") as file:
+            if file.read(len(MCAP0_MAGIC)) != MCAP0_MAGIC:
+                raise InputError(f"{path} is not a log: it is no MCAP file.")
+            self._scan(file, attachments)
+        if HEADER not in attachments:
+            raise InputError(f"{path} is not a Milpiés log, or was cut short before the run began.")
+        try:
+            if (version := msgspec.msgpack.decode(attachments[HEADER], type=dict).get("version")) != VERSION:
+                raise InputError(
+                    f"{path} is a log of version {version}. A newer Milpiés is needed to read it."
+                )
+            self.header = msgspec.msgpack.decode(attachments[HEADER], type=Header)
+            if FOOTER in attachments:
+                self.footer = msgspec.msgpack.decode(attachments[FOOTER], type=Footer)
+        except msgspec.DecodeError as error:
+            raise InputError(f"{path} is damaged: {error}.") from None
+        self.plan = self.header.plan
+        trust.check_names(self.plan, path)
+        if self.spans:
+            self.read(self.spans[0])  # The first chunk declares every channel.
+
+    @property
+    def end_ns(self) -> int:
+        if self.footer:
+            return self.footer.clock_ns
+        return max((span.to_ns for span in self.spans), default=0)
+
+    def records(self, topics: Collection[str] | None = None) -> Iterator[Record]:
+        for span in self.spans:
+            for record in self.read(span):
+                if topics is None or record[0] in topics:
+                    yield record
+
+    def letters(self, ports: Collection[str], typed: bool = True) -> Iterator[tuple[Envelope, Any]]:
+        """The messages on `ports`: as their own types where those are ours and `typed`, or else as dicts."""
+        for port, _, packet in self.records(ports):
+            yield self.open(packet, self.kind(port) if typed else dict)
+
+    def open(self, packet: bytes, kind: Any) -> tuple[Envelope, Any]:
+        try:
+            return wire.decoder(kind)(packet)
+        except msgspec.DecodeError as error:
+            raise InputError(f"{self.path} holds a message that cannot be read: {error}.") from None
+
+    def kind(self, port: str) -> Any:
+        return trust.message_class(self.plan.ports[port].kind) or dict
+
+    def port(self, name: str) -> str:
+        """`name`, if the log has such a port."""
+        if name not in self.plan.ports:
+            raise InputError(f'{self.path} has no port "{name}". {suggest(name, self.plan.ports)}')
+        if self.plan.ports[name].withheld:
+            raise InputError(
+                f'{self.path} lacks "{name}": a live operator is recorded only with --record-media.'
+            )
+        return name
+
+    def read(self, span: Span) -> list[Record]:
+        """A chunk's records. Damage ends the log there."""
+        if not self.spans or span.offset > self.spans[-1].offset:
+            return []
+        try:
+            with self.path.open("rb") as file:
+                file.seek(span.offset)
+                chunk = Chunk.read(ReadDataStream(file))
+            declared = zstandard.frame_content_size(chunk.data) if chunk.compression == "zstd" else 0
+            if max(declared, chunk.uncompressed_size) > MAX_CHUNK_BYTES or chunk.compression not in (
+                "zstd",
+                "",
+            ):
+                raise ValueError("the chunk is too large, or compressed in another way")
+            found = breakup_chunk(chunk, validate_crc=True)
+        except _DAMAGE:
+            print(
+                f"{self.path} is damaged at byte {span.offset}; what comes before is used.", file=sys.stderr
+            )
+            self.footer = None
+            self.spans[:] = [earlier for earlier in self.spans if earlier.offset < span.offset]
+            return []
+        topics = self._topics
+        topics.update((record.id, record.topic) for record in found if isinstance(record, Channel))
+        return [(topics.get(r.channel_id, ""), r.log_time, r.data) for r in found if isinstance(r, Message)]
+
+    def _scan(self, file: BinaryIO, attachments: dict[str, bytes]) -> None:
+        """Walks the whole records. MCAP's own index is at the end, which a log that was cut short lacks."""
+        size, offset = self.path.stat().st_size, file.tell()
+        while offset + _RECORD.size <= size:
+            file.seek(offset)
+            opcode, length = _RECORD.unpack(file.read(_RECORD.size))
+            offset += _RECORD.size
+            if not opcode or opcode == Opcode.DATA_END or offset + length > size:
+                return
+            try:
+                if opcode == Opcode.CHUNK:
+                    self.spans.append(Span(offset, *_TIMES.unpack(file.read(_TIMES.size))))
+                elif opcode == Opcode.ATTACHMENT:
+                    attachment = Attachment.read(ReadDataStream(file))
+                    attachments[attachment.name] = attachment.data
+            except _DAMAGE:
+                return
+            offset += length

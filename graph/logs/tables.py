@@ -1,0 +1,87 @@
+"""Exports a log's messages as CSV or JSON Lines."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from graph.logs.reader import Log
+from schemas import attempts
+from schemas.message import SECOND_NS, Envelope
+
+Target = Callable[[str], Path]
+"""Gives the path at which to write a file of the given name."""
+
+MAX_LIST_COLUMNS = 256
+"""A longer list takes one cell, as JSON."""
+
+
+def export_csv(log: Log, ports: list[str], target: Target) -> None:
+    columns: dict[str, dict[str, None]] = defaultdict(dict)
+    for envelope, payload in log.letters(ports, typed=False):  # A first pass: fields may come and go.
+        columns[envelope.port].update(dict.fromkeys(_row(envelope, payload)))
+    with ExitStack() as stack:
+        writers = {port: _table(target(f"{port}.csv"), list(names), stack) for port, names in columns.items()}
+        for envelope, payload in log.letters(ports, typed=False):
+            writers[envelope.port](_row(envelope, payload))
+
+
+def export_jsonl(log: Log, ports: list[str], target: Target) -> None:
+    with ExitStack() as stack:
+        files = {}
+        for envelope, payload in log.letters(ports, typed=False):
+            if envelope.port not in files:
+                files[envelope.port] = stack.enter_context(target(f"{envelope.port}.jsonl").open("wb"))
+            files[envelope.port].write(json_line(envelope, payload) + b"\n")
+
+
+def export_attempts(log: Log, ports: list[str], target: Target) -> None:
+    tags = {f"tag.{key}": value for key, value in log.header.tags.items()}
+    with ExitStack() as stack:
+        write = _table(target("attempts.csv"), [*tags, *attempts.COLUMNS], stack)
+        for row in attempts.rows(log.letters([port for port in ports if log.kind(port) in attempts.KINDS])):
+            write(tags | row)
+
+
+def json_line(envelope: Envelope, payload: Any) -> bytes:
+    origin = {"port": envelope.port, "incarnation": envelope.incarnation, "causes": envelope.causes}
+    return msgspec.json.encode(_times(envelope) | origin | {"message": payload})
+
+
+def _times(envelope: Envelope) -> dict[str, Any]:
+    sent_s, sensed_s = envelope.sent_ns / SECOND_NS, envelope.sensed_ns / SECOND_NS
+    return {"t_s": sent_s, "sensed_s": sensed_s, "sequence": envelope.sequence}
+
+
+def _row(envelope: Envelope, payload: dict[str, Any]) -> dict[str, Any]:
+    row = _times(envelope)
+    return row | {f"message.{name}" if name in row else name: cell for name, cell in flatten("", payload)}
+
+
+def flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from flatten(f"{name}.{key}" if name else str(key), item)
+    elif isinstance(value, list) and len(value) <= MAX_LIST_COLUMNS:
+        for index, item in enumerate(value):
+            yield from flatten(f"{name}[{index}]", item)
+    elif isinstance(value, bytes):
+        yield f"{name}.bytes", len(value)
+    else:
+        yield name, msgspec.json.encode(value).decode() if isinstance(value, list) else value
+
+
+def _table(path: Path, columns: list[str], stack: ExitStack) -> Callable[[dict[str, Any]], None]:
+    # The byte-order mark is how a spreadsheet knows that accents are UTF-8.
+    writer = csv.writer(stack.enter_context(path.open("w", newline="", encoding="utf-8-sig")))
+    writer.writerow(map(_inert, columns))
+    return lambda row: writer.writerow([_inert(row.get(column)) for column in columns])
+
+
+def _inert(cell: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

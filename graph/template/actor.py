@@ -1,0 +1,21 @@
+from graph import Actor, Output
+from schemas.body import Senses
+from schemas.message import Message
+
+
+class Alert(Message, frozen=True):
+    distance_m: float
+
+
+class Watcher(Actor):
+    near_m: float = 1.0  # A parameter.
+    alerts = Output(Alert)  # An output.
+
+    def start(self) -> None:
+        self.was_near = False
+
+    def on_senses(self, senses: Senses) -> None:  # The input "senses".
+        ahead_m = senses.ranges_m[1]
+        if ahead_m < self.near_m and not self.was_near:
+            self.alerts.send(Alert(ahead_m))
+        self.was_near = ahead_m < self.near_m + (0.1 if self.was_near else 0)
