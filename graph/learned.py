@@ -23,8 +23,11 @@ def load(key: str) -> bytes | None:
 
 
 def save(key: str, state: bytes) -> None:
-    """Replaces the stored state; after a crash or power cut it is the old one or the new one, whole."""
-    target = path(key)
+    write(path(key), state)
+
+
+def write(target: Path, state: bytes) -> None:
+    """Replaces `target`; after a crash or power cut it is the old file or the new one, whole."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder, "draft")
