@@ -91,7 +91,7 @@ class Description(Message, frozen=True):
     channels: dict[str, tuple[Address, Channel]]
     camera: Camera
     ranges: Ranges
-    stride_per_reach: Annotated[float, Meta(ge=0.5, le=10)]
+    stride_per_reach: Annotated[tuple[Annotated[float, Meta(ge=0.5, le=10)], ...], Meta(min_length=1)]
 
     def __post_init__(self) -> None:
         if not MIN_SEGMENTS <= self.segments <= MAX_SEGMENTS:
@@ -152,7 +152,7 @@ class Description(Message, frozen=True):
 
     @property
     def stride_m(self) -> float:
-        return self.stride_per_reach * self.leg.reach_m
+        return self.stride_per_reach[: self.segments - MIN_SEGMENTS + 1][-1] * self.leg.reach_m
 
     def describe(self) -> str:
         return f"a millipede of {self.segments} segments, {self.length_m:.2f} m long"

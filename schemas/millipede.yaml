@@ -32,4 +32,6 @@ channels: {}           # exceptions, as  joint: [address, channel]
 camera: {width_px: 160, height_px: 120, field_deg: 70, height_m: 0.1}   # level, over the head's centre
 ranges: {side_deg: 35, cone_deg: 25, max_m: 2.0, height_m: 0.1}         # left, front and right, likewise
 
-stride_per_reach: 2.68 # ground covered in one cycle of the legs, in leg reaches; calibrates dead reckoning
+# The ground covered in one cycle of the legs, in leg reaches, which calibrates dead reckoning. These are for
+# 2, 3, 4 ... segments, and the last serves for any more. One number will do for your own robot.
+stride_per_reach: [2.1, 3.3, 3.25, 2.25, 2.45, 2.55, 2.66]

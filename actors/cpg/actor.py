@@ -8,7 +8,7 @@ from schemas.description import Description
 from schemas.vital import Vital
 
 if TYPE_CHECKING:
-    from actors.cpg.gait import Gait
+    pass
 
 SHOW_NEURONS_S = 0.06  # Eight or nine samples of an ordinary cycle.
 

@@ -22,6 +22,8 @@ MANDIBLE_RAD_S = 2.5  # Gentle enough not to bat an object away.
 HEIGHTS = (-1.0, 0.0, 1.0)
 STANCE_RAD = (0.2, 0.0, -0.28)  # The lift servos' rest angle at each of HEIGHTS.
 STEP_RAD = (0.4, 0.45, 0.95)  # How far a swinging leg rises from there.
+LONGEST_FLAT_PIVOT = 10  # Segments. A longer body takes its end legs off the floor to turn, as they drag.
+ENDS_UP_RAD = 0.35
 LIFT_BELOW = 0.9  # A leg rises as its E falls below this level.
 MANDIBLES_SHUT_RAD = -0.1  # The tips meet.
 
@@ -37,6 +39,8 @@ class Gait:
         self._left_hz = self._right_hz = self._lifting = 0.0
         self._height = self._bend_rad = self._mandible_rad = 0.0
         self._set_height(0.0)
+        from_middle = np.repeat(np.linspace(-1, 1, robot.segments), 2)
+        self._ends = ENDS_UP_RAD * from_middle**2 if robot.segments > LONGEST_FLAT_PIVOT else None
 
     def halt(self) -> None:
         """After a freeze, the legs start again from rest."""
@@ -53,6 +57,8 @@ class Gait:
         wanted[1:legs:2] = sweep[1::2] * (gain * self._right_hz)
         rise = np.maximum(LIFT_BELOW - excitatory, 0.0)
         wanted[legs : 2 * legs] = rise * (self._lifting * self._step_rad / LIFT_BELOW) + self._stance_rad
+        if self._ends is not None:
+            wanted[legs : 2 * legs] += self._ends * abs(self._right_hz - self._left_hz) / (2 * busiest_hz)
         wanted[2 * legs : -2] = 2 * self._bend_rad / (robot.segments - 1)
         wanted[-2:] = self._mandible_rad
         low = np.maximum(self.angles_rad - self._max_step_rad, -self._limits)
@@ -78,4 +84,4 @@ class Gait:
         self._step_rad = float(np.interp(height, HEIGHTS, STEP_RAD))
         # Standing tall tucks the feet in, which shortens the stride.
         reach_m = leg.reach_m * math.cos(self._stance_rad) + leg.drop_m * math.sin(self._stance_rad)
-        self._stride_m = self._robot.stride_per_reach * max(reach_m, leg.reach_m / 2)
+        self._stride_m = self._robot.stride_m * max(reach_m / leg.reach_m, 0.5)

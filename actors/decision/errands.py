@@ -110,7 +110,7 @@ def _seek(mind: Mind, name: str | None, suits: Callable[[Thing], bool], gap_m: f
 
     yield from _check_known(mind, name)
     deadline_s, traveller = mind.now_s + SEEK_LIMIT_S, Traveller(mind)
-    look_round = moves.pivot(mind, mind.where.heading_rad + math.tau, checks=1)
+    look_round = moves.pivot(mind, mind.where.heading_rad + math.tau)
     while mind.now_s < deadline_s:
         mind.attending = thing = wanted()
         mind.note = f"going to {thing.name}" if thing else f"looking for {name or 'anything'}"
@@ -127,7 +127,7 @@ def _seek(mind: Mind, name: str | None, suits: Callable[[Thing], bool], gap_m: f
         yield from moves.wait(mind, moves.LOOK_S)
         if not thing.in_view(mind.now_s):
             mind.things.forget(thing)
-            look_round = moves.pivot(mind, mind.where.heading_rad + math.tau, checks=1)
+            look_round = moves.pivot(mind, mind.where.heading_rad + math.tau)
         elif mind.gap_to(thing.at) < 1.3 * gap_m:
             return thing
         traveller = Traveller(mind)

@@ -6,8 +6,7 @@ from actors.decision.mind import STAND, THINK_S, GiveUp, Mind, Move, Task
 
 ARRIVED_M = 0.002
 TURNED_RAD = math.radians(1.5)
-SETTLING_S = 0.24  # After a turn the body unwinds a little, so the angle is checked again.
-TURN_CHECKS = 3
+TRIMMING_S = 1.0  # Time for every leg to step twice more.
 GENTLEST_TURN = 0.12  # Shorter steps than this only scuff.
 SLOWEST_TURN_RAD_S = 0.1  # A turn that averages less is held by something unseen.
 PATIENCE_S = 5.0
@@ -37,23 +36,27 @@ def step(mind: Mind, distance_m: float) -> Task[bool]:
     return walk(mind, 1 if distance_m > 0 else -1, where.walked_m + abs(distance_m), where.heading_rad)
 
 
-def pivot(mind: Mind, heading_rad: float, checks: int = TURN_CHECKS) -> Task[bool]:
-    """Turns on the spot to a heading that counts whole turns. False if blocked first."""
-    deadline_s = mind.now_s + PATIENCE_S + abs(heading_rad - mind.where.heading_rad) / SLOWEST_TURN_RAD_S
-    for _ in range(checks):
-        side = math.copysign(1, heading_rad - mind.where.heading_rad)
-        if side * (heading_rad - mind.where.heading_rad) <= TURNED_RAD:
-            break
-        while (left_rad := side * (heading_rad - mind.where.heading_rad)) > TURNED_RAD:
-            if mind.now_s > deadline_s:
-                raise GiveUp("the body does not turn")
-            move = mind.safe(Move(turn=side * max(mind.turn_for(left_rad), GENTLEST_TURN)))
-            if not move.turn:
-                return False
-            yield move
-        yield from wait(mind, SETTLING_S)
+def pivot(mind: Mind, heading_rad: float, trimming_s: float = 0.0) -> Task[bool]:
+    """Turns on the spot to a heading that counts whole turns. False if blocked first.
+
+    A pivot bends the body, and planted feet would keep it bent, with the head's IMU pointing askew. So for
+    an exact turn the legs go on stepping for `trimming_s`, correcting the heading as the body straightens.
+    """
+    where = mind.where
+    side = math.copysign(1, heading_rad - where.heading_rad)
+    deadline_s = mind.now_s + PATIENCE_S + abs(heading_rad - where.heading_rad) / SLOWEST_TURN_RAD_S
+    while (left_rad := side * (heading_rad - where.heading_rad)) > TURNED_RAD:
+        if mind.now_s > deadline_s:
+            raise GiveUp("the body does not turn")
+        move = mind.safe(Move(turn=side * max(mind.turn_for(left_rad), GENTLEST_TURN)))
+        if not move.turn:
+            return False
+        yield move
+    until_s = mind.now_s + trimming_s
+    while mind.now_s < until_s:
+        yield mind.safe(Move(turn=mind.turn_for(heading_rad - where.heading_rad)))
     return True
 
 
 def face(mind: Mind, point: complex) -> Task[bool]:
-    return pivot(mind, mind.where.heading_rad + mind.where.angle_to(mind.direction_to(point)), checks=1)
+    return pivot(mind, mind.where.heading_rad + mind.where.angle_to(mind.direction_to(point)))

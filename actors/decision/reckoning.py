@@ -5,10 +5,12 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from schemas.body import BEND_RAD_S, Drive, towards
+from schemas.body import BEND_RAD_S, ORDINARY_HZ, Drive, towards
 from schemas.description import Description
 
 HISTORY = 25  # Ticks: longer than a picture takes to be understood.
+WAG_FILTER_S = 0.35  # In a turn the head wags with each cycle, so the IMU corrects the heading only slowly.
+NECK_SHARE = 0.35  # How much of the head's angle to the body shows in its position.
 
 
 class Viewpoint(NamedTuple):
@@ -24,6 +26,9 @@ class Viewpoint(NamedTuple):
 class Reckoning:
     def __init__(self, robot: Description) -> None:
         self._head_m = robot.head_m
+        # Feet that drag alike: those beside the centre drive a pivot, and those at the ends resist it.
+        lever_m = robot.half_width_m + robot.length_m**2 / 12 / robot.half_width_m
+        self._pivot_rad_s = ORDINARY_HZ * robot.stride_m / lever_m
         self.at = 0j
         """The body's centre."""
         self.heading_rad = 0.0
@@ -40,10 +45,12 @@ class Reckoning:
             math.radians(imu_deg) - self.head.heading_rad, math.tau
         )
         self.bend_rad = towards(self.bend_rad, drive.bend_rad, BEND_RAD_S * elapsed_s)
-        self.heading_rad = head_rad - self.bend_rad
+        self.heading_rad += drive.turn * self._pivot_rad_s * elapsed_s
+        self.heading_rad += (head_rad - self.bend_rad - self.heading_rad) * min(elapsed_s / WAG_FILTER_S, 1)
         self.at += cmath.rect(drive.speed_m_s * elapsed_s, self.heading_rad)
         self.walked_m += abs(drive.speed_m_s) * elapsed_s
-        self.head = Viewpoint(self.at + cmath.rect(self._head_m, head_rad - self.bend_rad / 2), head_rad)
+        neck_rad = self.heading_rad + NECK_SHARE * (head_rad - self.heading_rad)
+        self.head = Viewpoint(self.at + cmath.rect(self._head_m, neck_rad), head_rad)
         self._history.append((sensed_ns, self.head))
 
     def head_when(self, time_ns: int) -> Viewpoint:

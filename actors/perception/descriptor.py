@@ -16,12 +16,15 @@ PATCH_PX = 32
 HALF_ARC_RAD = 1.0  # Of the surface to either side; beyond, it is too foreshortened.
 HALF_HEIGHT_RADII = 0.95
 CYCLES = 6  # Across the patch: finer detail is lost at a distance.
+
 SIZE = (2 * CYCLES + 1) * (CYCLES + 1)
 
 _STEPS = (np.arange(PATCH_PX) + 0.5) * 2 / PATCH_PX - 1
 _ACROSS, _TOWARDS = np.sin(_STEPS * HALF_ARC_RAD), np.cos(_STEPS * HALF_ARC_RAD)
 _WINDOW = np.outer(*[np.cos(_STEPS * math.pi / 2)] * 2)
 _WAVES = np.exp(-1j * math.pi * np.outer(np.arange(-CYCLES, CYCLES + 1), _STEPS))
+# Stresses the harmonics, which tell apart patterns that repeat on the same lattice.
+_EMPHASIS = np.hypot(*np.mgrid[-CYCLES : CYCLES + 1, : CYCLES + 1]).ravel()
 
 
 def locate(outline: Outline, lens: Lens) -> tuple[float, float]:
@@ -43,5 +46,5 @@ def describe(grey: np.ndarray, outline: Outline, lens: Lens) -> np.ndarray:
     where[..., 1] = middle_y - 0.5 + np.outer(_STEPS * HALF_HEIGHT_RADII, scale)
     patch = cv2.remap(grey, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) * _WINDOW
     patch -= _WINDOW * (patch.sum() / _WINDOW.sum())
-    spectrum = np.abs(_WAVES @ patch @ _WAVES[CYCLES:].T).ravel()
+    spectrum = np.abs(_WAVES @ patch @ _WAVES[CYCLES:].T).ravel() * _EMPHASIS
     return spectrum / (math.sqrt(spectrum.dot(spectrum)) or 1)

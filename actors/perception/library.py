@@ -1,5 +1,6 @@
 """The agents that the robot knows: each owns some of one ART2 network's units."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,7 @@ from schemas.sightings import Lesson, Valence
 
 BUNDLED = Path(__file__).with_name("agents.msgpack")
 LEARNING_VIGILANCE = 0.99  # Stricter than recognition, so that an agent's units cover its views.
+RIVAL_SHARE = 0.3
 
 
 class KnownAgent(msgspec.Struct):
@@ -63,6 +65,12 @@ class Library:
     def recognise(self, view: np.ndarray, vigilance: float) -> KnownAgent | None:
         winner = self._network.search(view, vigilance)
         return None if winner is None else self._owners[winner]
+
+    def rival(self, name: str, views: list[np.ndarray], vigilance: float) -> str | None:
+        """Another agent that many of these views are already taken for."""
+        others = Library([agent for agent in self.agents.values() if agent.name != name])
+        taken = Counter(agent.name for view in views if (agent := others.recognise(view, vigilance)))
+        return next((rival for rival, count in taken.items() if count > RIVAL_SHARE * len(views)), None)
 
     def learn(self, lesson: Lesson) -> None:
         """Only the named agent's units compete for its views, so no other agent changes."""

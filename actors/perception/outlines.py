@@ -15,7 +15,7 @@ LOG_SCALE = 70.0  # Fits the logarithm in a byte.
 LINE_PX = 4  # A column with no more edge than this crosses only a line, such as a wall's top.
 MAX_GAP = 0.3  # Between two parts of one agent, as a share of their height over the horizon.
 MIN_WIDTH_PX = 9
-BELOW_HORIZON_PX = 2
+HORIZON_BAND_PX = 4  # Just over the horizon, where the rocking head may bring the foot of a wall.
 EDGE_SPREAD_PX = 0.9  # How far the edge filter reaches beyond an outline.
 
 _LOG = (LOG_SCALE * np.log1p(np.arange(256) / DARKNESS)).astype(np.uint8)
@@ -31,7 +31,7 @@ class Outline(NamedTuple):
 
 
 def find_outlines(grey: np.ndarray) -> list[Outline]:
-    upper = grey[: grey.shape[0] // 2 + BELOW_HORIZON_PX]
+    upper = grey[: grey.shape[0] // 2 - HORIZON_BAND_PX]
     smooth = cv2.GaussianBlur(upper, (3, 3), BLUR_SIGMA_PX)
     contrast = cv2.morphologyEx(cv2.LUT(smooth, _LOG), cv2.MORPH_GRADIENT, _SQUARE)
     if cv2.minMaxLoc(contrast)[1] <= MIN_CONTRAST * LOG_SCALE:
@@ -44,7 +44,7 @@ def find_outlines(grey: np.ndarray) -> list[Outline]:
     boxes: list[list[int]] = []
     for left, right in np.flatnonzero(busy[1:] != busy[:-1]).reshape(-1, 2).tolist():
         top = int(tops[left:right].min())
-        if boxes and left - boxes[-1][1] <= MAX_GAP * (len(upper) - max(top, boxes[-1][2])):
+        if boxes and left - boxes[-1][1] <= MAX_GAP * (len(grey) / 2 - max(top, boxes[-1][2])):
             boxes[-1][1:] = right, min(top, boxes[-1][2])
         else:
             boxes.append([left, right, top])

@@ -1,5 +1,6 @@
 """Descriptors of the agent in a photo."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -13,7 +14,7 @@ from schemas.description import Camera
 from schemas.errors import InputError
 
 FAR_WIDTHS_PX = (30, 20, 15)  # An agent's width in the head camera at about 0.75, 1.1 and 1.5 m.
-MISJUDGED = (0.93, 1.0, 1.07)  # The share of its true width that an outline may have.
+MISJUDGED = (1.0, 0.93, 1.07)  # The share of its true width that an outline may have.
 
 
 def read_grey(path: Path) -> np.ndarray:
@@ -32,7 +33,20 @@ def widest_agent(grey: np.ndarray) -> Outline | None:
     return max(whole, key=lambda outline: outline.right - outline.left, default=None)
 
 
-def views_to_learn(grey: np.ndarray, outline: Outline, camera: Camera) -> list[np.ndarray]:
+def views_to_learn(paths: Sequence[Path], camera: Camera) -> list[list[np.ndarray]]:
+    """For each photo, its own view first and then variations of it."""
+    views = []
+    for path in paths:
+        if not (outline := widest_agent(grey := read_grey(path))):
+            raise InputError(
+                f"{path}: shows no agent. It needs a bold texture, and must stand upright before a plain "
+                "background, across the photo's middle row, with both its sides in view."
+            )
+        views.append(_variations(grey, outline, camera))
+    return views
+
+
+def _variations(grey: np.ndarray, outline: Outline, camera: Camera) -> list[np.ndarray]:
     """The agent as it is in the photo, and as it would look further off or less well outlined."""
     lens, width = Lens.of(camera, grey.shape), outline.right - outline.left
     pictures = [grey]

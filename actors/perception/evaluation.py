@@ -1,0 +1,73 @@
+"""Confusion matrices of the known agents, on folders of photos."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from actors.perception import descriptor, photos
+from actors.perception.lens import Lens
+from actors.perception.library import Library
+from schemas.description import Camera
+from schemas.errors import InputError
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff")
+
+
+class Confusion(NamedTuple):
+    vigilance: float
+    counts: dict[str, dict[str, int]]
+    """By the folder's name, then by the answer: an agent, "unknown", or "none" where none was found."""
+
+    @property
+    def answers(self) -> list[str]:
+        return list(next(iter(self.counts.values())))
+
+    @property
+    def title(self) -> str:
+        right = sum(row.get(truth, row["unknown"]) for truth, row in self.counts.items())
+        return f"vigilance {self.vigilance:g}: {right} of {sum(sum(r.values()) for r in self.counts.values())} right"
+
+    def table(self) -> str:
+        width = max(map(len, [*self.counts, *self.answers])) + 2
+        rows = [["", *self.answers], *([truth, *row.values()] for truth, row in self.counts.items())]
+        return "\n".join([self.title, *("".join(f"{cell:>{width}}" for cell in row) for row in rows)])
+
+
+def confusions(
+    folder: Path, library: Library, camera: Camera, vigilances: Sequence[float]
+) -> list[Confusion]:
+    """A folder named for no known agent holds photos whose right answer is "unknown"."""
+    paths = sorted(
+        path
+        for path in folder.glob("*/*")
+        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+    )
+    if not paths:
+        raise InputError(f"{folder}: holds no folders of photos. Give each agent a folder named for it.")
+    truths = sorted({path.parent.name for path in paths}, key=lambda name: (name not in library.agents, name))
+    answers = [*sorted(library.agents), "unknown", "none"]
+    matrices = [Confusion(rho, {truth: dict.fromkeys(answers, 0) for truth in truths}) for rho in vigilances]
+    for path in paths:
+        grey = photos.read_grey(path)
+        outline = photos.widest_agent(grey)
+        view = descriptor.describe(grey, outline, Lens.of(camera, grey.shape)) if outline else None
+        for matrix in matrices:
+            agent = None if view is None else library.recognise(view, matrix.vigilance)
+            matrix.counts[path.parent.name][agent.name if agent else "unknown" if outline else "none"] += 1
+    return matrices
+
+
+def plot(matrices: Sequence[Confusion], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure((3.6 * len(matrices), 1.8 + 0.4 * len(matrices[0].counts)), layout="constrained")
+    for axes, matrix in zip(figure.subplots(1, len(matrices), squeeze=False)[0], matrices, strict=True):
+        counts = [list(row.values()) for row in matrix.counts.values()]
+        axes.imshow([[count / sum(row) for count in row] for row in counts], cmap="Blues", vmin=0, vmax=1.6)
+        for y, row in enumerate(counts):
+            for x, count in enumerate(row):
+                axes.text(x, y, str(count), ha="center", va="center")
+        axes.set_xticks(range(len(matrix.answers)), matrix.answers, rotation=45, ha="right", parse_math=False)
+        axes.set_yticks(range(len(counts)), list(matrix.counts), parse_math=False)
+        axes.set(title=matrix.title, xlabel="taken for", ylabel="truly")
+    figure.savefig(path)
