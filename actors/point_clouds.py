@@ -1,4 +1,4 @@
-"""Turns a depth camera's point cloud into the depth image that the camera saw."""
+"""Turns a depth camera's point cloud into a depth image."""
 
 import io
 from typing import BinaryIO
@@ -10,19 +10,21 @@ from schemas.errors import InputError
 
 SUFFIXES = (".txt", ".xyz")
 MAX_BYTES = 64 << 20  # Several whole Kinect frames.
-FOCAL_PX = 580  # A Kinect's, at 640×480.
-MAX_SLOPE = 1.0  # Points more than 45° off the axis are outside any depth camera's view.
-MAX_DEPTH_M = 65.0  # What 16 bits of millimetres hold.
+SIDE_PX = 480  # At most; a sparse cloud gets fewer pixels, so that they are all filled.
+MAX_M = 30.0  # Beyond any depth camera.
+HAND_M, HAND_AWAY_M = 0.2, 0.8
 
 
 def depth_image(file: BinaryIO, name: str) -> np.ndarray:
-    """Millimetres, 0 where nothing was seen, from lines of "X Y Z" in metres from the camera.
+    """Millimetres, 0 where nothing was seen, from lines of "X Y Z" in metres: across, up and away.
 
-    X is across. Of Y and Z, the one along which the points lie farther is the depth, and the other is up.
+    A cloud that surrounds its origin is a hand that was cut out and rescaled. It is given a hand's size.
     """
     x, y, z = _points(file, name).T
-    columns, rows = np.rint(FOCAL_PX * x / z).astype(int), np.rint(-FOCAL_PX * y / z).astype(int)
-    columns, rows = columns - columns.min(), rows - rows.min()
+    span = max(np.ptp(x), np.ptp(y)) or 1.0
+    z = HAND_AWAY_M + (z * HAND_M / span).clip(-HAND_M, HAND_M) if z.min() < 0 < z.max() else np.abs(z)
+    scale = min(SIDE_PX, 1.5 * len(x) ** 0.5) / span
+    columns, rows = np.rint(scale * np.array([x - x.min(), y.max() - y])).astype(int)
     unseen = np.iinfo(np.uint16).max
     nearest = np.full((rows.max() + 1, columns.max() + 1), unseen, np.uint16)
     np.minimum.at(nearest, (rows, columns), np.rint(z * 1000).astype(np.uint16))
@@ -38,11 +40,7 @@ def _points(file: BinaryIO, name: str) -> np.ndarray:
         points = np.loadtxt(io.StringIO(text, newline=None), usecols=(0, 1, 2), ndmin=2)
     except ValueError as error:
         raise InputError(f'{name}: is not a point cloud with "X Y Z" on each line: {error}') from None
-    points = points[np.isfinite(points).all(axis=1)]
-    if np.abs(points[:, 1]).sum() > np.abs(points[:, 2]).sum():
-        points = points[:, [0, 2, 1]]
-    points[:, 2] = np.abs(points[:, 2])
-    seen = (points[:, 2] < MAX_DEPTH_M) & (np.abs(points[:, :2]).max(axis=1) < MAX_SLOPE * points[:, 2])
+    seen = (np.abs(points) < MAX_M).all(axis=1) & points.any(axis=1)
     if not seen.any():
-        raise InputError(f"{name}: has no point in front of the camera. Give X, Y and Z in metres.")
+        raise InputError(f"{name}: has no point within {MAX_M:g} m. Give X, Y and Z in metres.")
     return points[seen]

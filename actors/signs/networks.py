@@ -13,6 +13,7 @@ PALM_PX = 192
 HAND_PX = 224
 PALM_LOGIT = -0.4  # A probability of 0.4: lenient, since the landmark network checks each find.
 MAX_PALMS = 4
+DEPTH_GAIN = 2.5  # As in MediaPipe, to put z on the scale of x and y.
 # The crops that the landmark network was trained on: a box's growth, and its shift toward the fingers.
 PALM_GROWTH, PALM_SHIFT = 2.6, 0.5
 HAND_GROWTH, HAND_SHIFT = 2.0, 0.1
@@ -81,7 +82,7 @@ class HandNetworks:
         raw, presence, *_ = network(_crop(picture, to_picture, HAND_PX, cv2.BORDER_REPLICATE))
         raw = raw.reshape(21, 3)
         flat = raw[:, :2] @ to_picture[:, :2].T + to_picture[:, 2]
-        return np.column_stack([flat, raw[:, 2] * (region.side / HAND_PX)]), float(presence[0])
+        return np.column_stack([flat, raw[:, 2] * (DEPTH_GAIN * region.side / HAND_PX)]), float(presence[0])
 
 
 class _Network:

@@ -1,0 +1,108 @@
+"""Makes many hands from few: other people and viewpoints for each letter, and hands that are no letter."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from actors.signs import geometry
+from actors.signs.geometry import FINGERS
+from actors.signs.labels import DELETE, NONE, PALM, SEND
+
+# Standard deviations.
+TURN_DEG = (16, 28, 12)  # Pitch, yaw and roll.
+STRETCH = (0.17, 0.17, 0.3)  # Of x, y and z. The network's depths are rough.
+FINGER_LENGTH = 0.06
+JITTER = 0.03  # Palm lengths.
+
+GRAFT = 0.35  # The chance that a finger comes from another person's hand.
+# Ways to straighten index, middle, ring and little finger that no letter uses.
+_ODD_PATTERNS = (
+    np.array([0b0100, 0b0010, 0b1001, 0b1010, 0b0101, 0b0110, 0b0011, 0b1011, 0b1101])[:, None]
+    >> np.arange(3, -1, -1)
+) & 1
+_THUMB = np.arange(5) == 0
+_UPRIGHT = ("B", "C", "D", "E", "F", "I", "O", "S", "T", PALM)
+TOPPLED_DEG = (75, 180)
+
+Labelled = tuple[str, np.ndarray]
+
+
+def varied(hands: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """`count` new hands that show the same sign as `hands`."""
+    made = geometry.normalised(hands[rng.integers(len(hands), size=count)])
+    donors = hands[rng.integers(len(hands), size=count)]
+    share = (rng.random((count, 1)) < GRAFT) * rng.random((count, 5))
+    return disturbed(grafted(made, donors, share), rng)
+
+
+def disturbed(hands: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The same normalised hands with other proportions, from other viewpoints."""
+    count, hands = len(hands), hands.copy()
+    bases = hands[:, FINGERS[:, :1]]
+    lengths = 1 + FINGER_LENGTH * (rng.normal(size=(count, 5, 1, 1)) + rng.normal(size=(count, 1, 1, 1)))
+    hands[:, FINGERS] = bases + (hands[:, FINGERS] - bases) * lengths
+    hands = _turned(hands, rng.normal(size=(count, 3)) * TURN_DEG)
+    hands *= np.exp(rng.normal(size=(count, 1, 3)) * STRETCH)
+    return hands + rng.normal(size=hands.shape) * JITTER * rng.uniform(0, 2, (count, 1, 1))
+
+
+def grafted(hands: np.ndarray, donors: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """Normalised `hands`, with each finger moved by its `share` toward the pose of the donor's."""
+    donors = geometry.normalised(donors)
+    posed = donors @ np.swapaxes(geometry.palm_axes(donors), 1, 2) @ geometry.palm_axes(hands)
+    wanted = posed[:, FINGERS] - posed[:, FINGERS[:, :1]] + hands[:, FINGERS[:, :1]]
+    hands = hands.copy()
+    hands[:, FINGERS] += share[..., None, None] * (wanted - hands[:, FINGERS])
+    return hands
+
+
+def invented(by_label: dict[str, np.ndarray], count: int, rng: np.random.Generator) -> Iterator[Labelled]:
+    """Batches of `count` hands that the pictures lack, made from those that they have."""
+
+    def some(*labels: str) -> np.ndarray:
+        hands = np.concatenate([by_label[label] for label in labels if label in by_label])
+        return geometry.normalised(hands[rng.integers(len(hands), size=count)])
+
+    def made() -> Iterator[Labelled]:
+        if by_label.keys() & _UPRIGHT:
+            yield NONE, _rolled(some(*_UPRIGHT), TOPPLED_DEG, rng)
+        if NONE in by_label:
+            yield NONE, _rolled(some(NONE), (0, 180), rng)
+        if not by_label.keys() >= {"A", "B", "C", "S", "V", PALM}:
+            return
+        straight = np.column_stack([rng.random(count) < 0.3, rng.choice(_ODD_PATTERNS, count)])
+        yield NONE, _rolled(grafted(some("A", "S"), some("B", PALM), straight), (0, 60), rng)
+        straight = np.column_stack([np.zeros(count), rng.choice(_ODD_PATTERNS, count)])
+        yield NONE, _rolled(grafted(some("B", PALM), some("S", "A"), (1 - straight) * ~_THUMB), (0, 40), rng)
+        yield NONE, grafted(some("U", "V", "W"), some(PALM, "L"), _THUMB)
+        slack = grafted(some(PALM, "B"), some("C", "A"), rng.uniform(0.1, 0.6, (count, 1)))
+        yield NONE, _rolled(slack, (60, 180), rng)
+        # A fist that props up a head shows the camera its back.
+        yield NONE, _turned(some("A", "S", "T", "E"), rng.uniform(130, 230, (count, 1)) * (0, 1, 0))
+        yield PALM, grafted(some("B"), some(PALM), _THUMB)
+        fists = some("A")
+        quarter_deg = 90 * np.sign(fists[:, 4, :1]) * (0, 0, 1)
+        yield SEND, _turned(fists, quarter_deg)
+        yield DELETE, _turned(fists, -1.2 * quarter_deg)
+
+    return ((label, disturbed(hands, rng)) for label, hands in made())
+
+
+def set_upright(views: np.ndarray, models: np.ndarray) -> np.ndarray:
+    """One picture's hands, by the quarter turn that brings them nearest to some upright `models`."""
+    models = geometry.canonical(models)
+
+    def distance(hands: np.ndarray) -> float:
+        return np.sort(((geometry.canonical(hands[0]) - models) ** 2).sum(axis=(1, 2)))[:5].mean()
+
+    return min((_turned(views, np.array([0, 0, 90 * quarters])) for quarters in range(4)), key=distance)
+
+
+def _rolled(hands: np.ndarray, range_deg: tuple[float, float], rng: np.random.Generator) -> np.ndarray:
+    roll = rng.uniform(*range_deg, len(hands)) * rng.choice((-1, 1), len(hands))
+    return _turned(hands, roll[:, None] * (0, 0, 1))
+
+
+def _turned(hands: np.ndarray, angles_deg: np.ndarray) -> np.ndarray:
+    return hands @ Rotation.from_euler("xyz", angles_deg, degrees=True).as_matrix()

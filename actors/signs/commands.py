@@ -1,0 +1,127 @@
+"""`milpies see` and `milpies signs`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+
+from actors.signs.actor import Signs
+from actors.signs.labels import Method
+from graph import learned
+from graph.actor import parameters
+from schemas import documents
+from schemas.evidence import describe_all
+
+OPTIMIZERS = ("backpropagation", "momentum", "variable-rate", "conjugate-gradient", "levenberg-marquardt")
+
+
+def see(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a photo or a video")
+    _add_reader_options(parser)
+    options = parser.parse_intermixed_args(arguments)
+    from actors.recordings import frames
+
+    actor = _actor(options)
+    for path in options.files:  # A wrong name is reported before a model is loaded.
+        if not Path(path).is_file():
+            next(frames(path), None)
+    new_reader = actor.readers()
+    for path in options.files:
+        reads = new_reader().file(path)
+        letters = [read.letter for read in reads if read.letter]
+        commands = tuple(command for read in reads for command in read.commands)
+        if options.json:
+            line = {"input": path, "letters": letters, "commands": msgspec.to_builtins(commands)}
+            print(json.dumps(line, ensure_ascii=False), flush=True)
+        else:
+            print(f"{path}: {' '.join(letters) or 'no letter'} -> {describe_all(commands) or 'no command'}")
+    return 0
+
+
+def signs(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    jobs = parser.add_subparsers(dest="job", required=True)
+    folders = {"nargs": "+", "type": Path, "metavar": "FOLDER", "help": "pictures, as FOLDER/LETTER/NAME.jpg"}
+
+    train = jobs.add_parser("train", help="train a recogniser on folders of pictures sorted by letter")
+    train.add_argument("folders", **folders)  # type: ignore[arg-type]
+    train.add_argument(
+        "--output",
+        type=Path,
+        default=Path("signs.msgpack"),
+        metavar="FILE",
+        help="the weights; plots go beside them",
+    )
+    train.add_argument("--recogniser", choices=get_args(Method), default="landmarks")
+    train.add_argument(
+        "--optimizer",
+        choices=("adam", *OPTIMIZERS, "all"),
+        default="adam",
+        help="all: compare the thesis's five, and keep the best",
+    )
+    train.add_argument("--poses", type=Path, metavar="FILE", help="also save each letter's average hand")
+    train.add_argument("--json", action="store_true", help="print JSON")
+
+    evaluate = jobs.add_parser("evaluate", help="measure a recogniser on such folders, videos included")
+    evaluate.add_argument("folders", **folders)  # type: ignore[arg-type]
+    evaluate.add_argument(
+        "--plot", type=Path, default=Path("signs-confusion.png"), metavar="FILE", help="the confusion matrix"
+    )
+    _add_reader_options(evaluate)
+
+    enroll = jobs.add_parser("enroll", help="adapt to one person's hands, or add a sign of their own")
+    enroll.add_argument(
+        "signs",
+        nargs="*",
+        metavar="SIGN",
+        help="letters, or a new sign's name; by default all static letters",
+    )
+    enroll.add_argument(
+        "--means", default="", metavar="TEXT", help='a new sign\'s command, as in "ve a la cocina"'
+    )
+    source = enroll.add_mutually_exclusive_group()
+    source.add_argument("--webcam", default="0", metavar="DEVICE", help="the camera to sign to")
+    source.add_argument("--folder", type=Path, help="take photos or videos from FOLDER/SIGN/ instead")
+    source.add_argument("--forget", action="store_true", help="forget these signs, or all")
+    _add_operator_options(enroll)
+
+    options = parser.parse_args(arguments)
+    if options.job == "enroll":
+        from actors.signs import enrolment
+
+        enrolment.enroll(options)
+        return 0
+    from actors.signs import evaluation
+
+    if options.job == "train":
+        names = OPTIMIZERS if options.optimizer == "all" else (options.optimizer,)
+        report = evaluation.train(options.folders, options.recogniser, names, options.output, options.poses)
+    else:
+        report = evaluation.evaluate(options.folders, _actor(options), options.plot)
+    print(json.dumps(report, ensure_ascii=False) if options.json else evaluation.in_words(report))
+    return 0
+
+
+def _add_operator_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--vocabulary", default="", metavar="FILE", help="your own letters and words")
+    parser.add_argument("--profile", default="default", metavar="NAME", help="the operator, as enrolled")
+
+
+def _add_reader_options(parser: argparse.ArgumentParser) -> None:
+    _add_operator_options(parser)
+    parser.add_argument(
+        "--hold", default=str(Signs.hold_s), metavar="SECONDS", help="how long a letter is held"
+    )
+    parser.add_argument("--recogniser", choices=get_args(Method), default="landmarks")
+    parser.add_argument("--weights", default="", metavar="FILE", help='from "milpies signs train"')
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _actor(options: argparse.Namespace) -> Signs:
+    hold_s = documents.convert(
+        documents.Node(options.hold, "--hold"), parameters(Signs)["hold_s"], "the hold"
+    )
+    actor = Signs(**vars(options), hold_s=hold_s)
+    actor.memory = learned.load(actor.memory_key())
+    return actor

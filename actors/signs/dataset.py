@@ -1,0 +1,133 @@
+"""Lists a folder of pictures sorted by letter, and turns them into examples to train on."""
+
+import csv
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from tqdm import tqdm
+
+from actors import point_clouds, recordings
+from actors.signs import geometry
+from actors.signs.labels import LETTERS, NONE, PALM, SHAPE_OF, Method
+from actors.signs.networks import HandNetworks, Region
+from actors.signs.recogniser import DESCRIBERS, decode, is_raised, networks_for
+from actors.signs.tracker import CROPS, PRESENT, SETTLING_LOOKS, Tracker
+from schemas.errors import InputError, suggest
+
+PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif")
+VIDEOS = (".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm")
+FOLDS = 5
+ROUGH_CROPS = 4
+ROUGH_PX = (56, 130)  # Across a crop: a hand from one to two and a half metres from a webcam.
+_FOLDER_NAMES = {"ENE": "Ñ"}
+
+
+class Sample(NamedTuple):
+    path: Path
+    label: str
+    fold: int
+    """Samples of one signer share a fold, so that a fold can be left out of training."""
+    turned: bool
+    """The picture may be on its side or upside down."""
+
+
+class Example(NamedTuple):
+    sample: Sample
+    views: np.ndarray
+    """Landmarks or features from several crops; none if no hand was found."""
+
+
+def samples(folder: Path, method: Method, videos: bool = False) -> list[Sample]:
+    """Each picture under FOLDER/LETTER/. A manifest.csv may give their `signer` and `framing`, by `path`."""
+    suffixes = PHOTOS + (point_clouds.SUFFIXES if method == "depth" else ()) + (VIDEOS if videos else ())
+    rows = _manifest(folder / "manifest.csv")
+    signers = sorted({row.get("signer", "") for row in rows.values()})
+    found = []
+    for inner in sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] not in "._"):
+        name = unicodedata.normalize("NFC", inner.name).upper()
+        if (label := _FOLDER_NAMES.get(name, name)) not in (labels := (*LETTERS, PALM, NONE)):
+            raise InputError(
+                f"{inner}: a folder's name must be a letter, PALM or NONE. {suggest(name, labels)}"
+            )
+        paths = sorted(p for p in inner.rglob("[!.]*") if p.suffix.lower() in suffixes)
+        for at, path in enumerate(paths):
+            row = rows.get(_key(path.relative_to(folder).as_posix()), {})
+            # With too few signers known, neighbours in name order stay together: they are often one burst.
+            by_signer = row and len(signers) >= FOLDS
+            fold = signers.index(row["signer"]) % FOLDS if by_signer else at * FOLDS // len(paths)
+            found.append(Sample(path, label, fold, row.get("framing", "").endswith("_rot")))
+    if not found:
+        raise InputError(f"{folder}: has no pictures in folders named for their letters, such as A/1.jpg.")
+    return found
+
+
+def examples(listed: list[Sample], method: Method) -> list[Example]:
+    networks, found = networks_for(method), []
+    for sample in tqdm(listed, "Finding hands", unit=" pictures", disable=None):
+        picture = decode(next(recordings.frames(sample.path))[1], method)
+        views = _landmarks(networks, picture) if networks else _described(method, picture)
+        found.append(Example(sample, np.array(list(views), np.float32)))
+    return found
+
+
+def shape_of(example: Example, method: Method) -> str:
+    """The class that an example trains. Open palms are picked out of NONE, since they mean stop."""
+    label = example.sample.label
+    if label == NONE and method == "landmarks":
+        hands = geometry.normalised(example.views)
+        thumb_out = np.linalg.norm(hands[:, 4] - hands[:, 13], axis=-1) > 0.85
+        if np.mean(thumb_out & (geometry.extension(hands).min(axis=-1) > 1.55)) > 0.5:
+            return PALM
+    return SHAPE_OF.get(label, label)
+
+
+def _landmarks(networks: HandNetworks, picture: np.ndarray) -> Iterator[np.ndarray]:
+    """As the tracker reads the hand, and as it would from a poorer camera."""
+    tracker = Tracker(networks, is_raised)
+    for _ in range(1 + SETTLING_LOOKS):
+        tracker.look(0, picture)
+    if not (region := tracker.region):
+        return
+    results = [crop.read(networks, picture, region) for crop in CROPS]
+    rng = np.random.default_rng(zlib.crc32(picture.tobytes()))
+    for crop in CROPS[:ROUGH_CROPS]:
+        scale = min(1, rng.uniform(*ROUGH_PX) / region.side) * np.exp(rng.normal(0, 0.08, 2))
+        small = cv2.resize(picture, None, fx=scale[0], fy=scale[1], interpolation=cv2.INTER_AREA)
+        dim = (small * rng.uniform(0.5, 1.1) + rng.normal(0, 3, small.shape)).clip(0, 255).astype(np.uint8)
+        x, y = scale * region[:2]
+        results.append(crop.read(networks, dim, Region(x, y, region.side * scale.mean(), region.angle)))
+    yield from (points for points, presence in results if presence >= PRESENT)
+
+
+def _described(method: Method, picture: np.ndarray) -> Iterator[np.ndarray]:
+    height, width = picture.shape[:2]
+    for angle_deg in (0, -10, 10):
+        turn = cv2.getRotationMatrix2D((width / 2, height / 2), angle_deg, 1)
+        turned = cv2.warpAffine(picture, turn, (width, height), flags=cv2.INTER_NEAREST)
+        for side in (turned, cv2.flip(turned, 1)):
+            if described := DESCRIBERS[method](side):
+                yield described[0]
+
+
+def _manifest(path: Path) -> dict[str, dict[str, str]]:
+    if not path.exists():
+        return {}
+    try:
+        lines = [line for line in path.read_text("utf-8-sig").splitlines() if line.strip(" ,;\t")] or [""]
+        header, *table = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count), skipinitialspace=True)
+    except (UnicodeDecodeError, csv.Error):
+        raise InputError(f"{path}: is not UTF-8 CSV. Save it as that.") from None
+    header = [name.strip().casefold() for name in header]
+    if "path" not in header:
+        raise InputError(f'{path}: its first line must name the columns, "path" among them.')
+    rows = [dict(zip(header, [*map(str.strip, cells), *[""] * len(header)], strict=False)) for cells in table]
+    return {_key(row["path"]): row for row in rows}
+
+
+def _key(path: str) -> str:
+    return unicodedata.normalize("NFC", path).replace("\\", "/").casefold()

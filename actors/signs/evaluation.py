@@ -1,0 +1,163 @@
+"""Runs a training or an evaluation over folders, and reports how it went."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+import numpy as np
+from tqdm import tqdm
+
+from actors.signs import dataset, geometry, plots
+from actors.signs.dataset import Example, Sample
+from actors.signs.labels import DOUBLED, MOVING, NONE, PALM, STATIC, Method
+from actors.signs.meaning import LIKELY, STOP
+from actors.signs.perceptron import Perceptron
+from actors.signs.reader import Read
+from graph import learned
+from schemas.errors import InputError
+
+if TYPE_CHECKING:
+    from actors.signs.actor import Signs
+
+MISSED = "none"
+POSE_CENTRE, POSE_SIZE = (0.67, 0.5, 0), 0.16  # In picture heights: raised, in a 4:3 webcam's middle.
+
+
+class Outcome(NamedTuple):
+    label: str
+    answer: str
+    moved: bool = False
+
+
+def evaluate(folders: list[Path], actor: "Signs", plot: Path) -> dict[str, Any]:
+    """Plays each file to the whole recogniser, as `see` does."""
+    _check_writable(plot)
+    listed = [s for folder in folders for s in dataset.samples(folder, actor.recogniser, videos=True)]
+    fair, new_reader = [sample for sample in listed if is_fair(sample)], actor.readers()
+    outcomes = [
+        outcome(sample.label, new_reader().file(sample.path))
+        for sample in tqdm(fair, "Reading", unit=" files", disable=None)
+    ]
+    plots.confusion([o[:2] for o in outcomes], plot)
+    return {**scores(outcomes), "left_out": len(listed) - len(fair), "confusion": str(plot)}
+
+
+def train(
+    folders: list[Path], method: Method, optimizers: tuple[str, ...], output: Path, poses: Path | None
+) -> dict[str, Any]:
+    from actors.signs import training
+    from actors.signs.optimizers import Optimizer
+
+    if poses and method != "landmarks":
+        raise InputError('Only the "landmarks" recogniser has poses.')
+    _check_writable(output)
+    _check_writable(poses or output)
+    examples = dataset.examples([s for folder in folders for s in dataset.samples(folder, method)], method)
+    unseen = [example for example in examples if not example.sample.fold and is_fair(example.sample)]
+    results, curves = {}, {}
+    for name in tqdm(optimizers, "Training", disable=None):
+        fit = training.adam if name == "adam" else Optimizer(name)
+        final, trial = training.train(examples, method, fit)
+        results[name] = final, [guess(trial, example) for example in unseen]
+        if isinstance(fit, Optimizer) and fit.curve:
+            curves[name] = fit.curve
+    accuracy = {name: scores(outcomes)["static"]["share"] or 0 for name, (_, outcomes) in results.items()}
+    best = max(accuracy, key=accuracy.__getitem__)
+    final, outcomes = results[best]
+    learned.write(output, msgspec.msgpack.encode(final))
+    plots.confusion([o[:2] for o in outcomes], matrix := output.with_name(f"{output.stem}-confusion.png"))
+    report = {"static": scores(outcomes)["static"], "pictures": len(examples), "optimizer": best}
+    report |= {"weights": str(output), "confusion": str(matrix)}
+    if curves:
+        plots.learning(curves, accuracy, compared := output.with_name(f"{output.stem}-optimizers.png"))
+        report |= {
+            "curves": str(compared),
+            "optimizers": {
+                name: {"accuracy": accuracy[name], "cpu_s": round(curves[name].cpu_s, 1)} for name in curves
+            },
+        }
+    if poses:
+        save_poses(training.average_poses(examples), poses)
+    return report
+
+
+def is_fair(sample: Sample) -> bool:
+    """A picture on its side is no test of a letter, and a still is none of a moving one."""
+    still_of_motion = sample.label in MOVING + DOUBLED and sample.path.suffix.lower() not in dataset.VIDEOS
+    return not still_of_motion and (sample.label == NONE or not sample.turned)
+
+
+def outcome(label: str, reads: list[Read]) -> Outcome:
+    """The answer is all that was read, so that a stray letter is an error."""
+    letters: list[str] = []
+    for read in reads:
+        if shown := read.letter or (read.sign.label == PALM and PALM):
+            letters[len(letters) - read.sign.replaces :] = [shown]
+    answer = "several" if len(set(letters)) > 1 else letters[0] if letters else MISSED
+    return Outcome(label, answer, any(read.commands not in ((), STOP) for read in reads))
+
+
+def guess(perceptron: Perceptron, example: Example) -> Outcome:
+    """From the views that were made for training, which spares reading the picture again."""
+    if not len(views := example.views):
+        return Outcome(example.sample.label, MISSED)
+    chances = perceptron(geometry.features(views) if perceptron.method == "landmarks" else views).mean(axis=0)
+    answer = perceptron.labels[chances.argmax()]
+    return Outcome(example.sample.label, answer if chances.max() >= LIKELY and answer != NONE else MISSED)
+
+
+def scores(outcomes: list[Outcome]) -> dict[str, Any]:
+    def tally(hits: list[bool]) -> dict[str, Any]:
+        return {
+            "count": sum(hits),
+            "of": len(hits),
+            "share": round(float(np.mean(hits)), 4) if hits else None,
+        }
+
+    wrong = Counter(f"{o.label}>{o.answer}" for o in outcomes if o.label not in (o.answer, NONE))
+    return {
+        "static": tally([o.answer == o.label for o in outcomes if o.label in STATIC]),
+        "moving": tally([o.answer == o.label for o in outcomes if o.label in MOVING]),
+        "false_movements": tally([o.moved for o in outcomes if o.label not in STATIC]),
+        "commonest_errors": dict(wrong.most_common(8)),
+    }
+
+
+def in_words(report: dict[str, Any]) -> str:
+    static = "static letters right" + (", in the fifth left out of a trial" if "weights" in report else "")
+    titles = {
+        "static": static,
+        "moving": "moving letters right",
+        "false_movements": "movements from other signs",
+    }
+    lines = []
+    for key, value in report.items():
+        if key in titles:
+            lines += (
+                [f"{titles[key]}: {value['count']} of {value['of']} ({value['share']:.1%})"]
+                if value["of"]
+                else []
+            )
+        elif key == "optimizers":
+            lines += [f"{name}: {row['accuracy']:.1%} in {row['cpu_s']} s" for name, row in value.items()]
+        elif value:
+            shown = ", ".join(f"{k} {n}" for k, n in value.items()) if isinstance(value, dict) else value
+            lines.append(f"{key.replace('_', ' ')}: {shown}")
+    return "\n".join(lines)
+
+
+def save_poses(poses: dict[str, np.ndarray], path: Path) -> None:
+    rows = [
+        f'"{label}": {json.dumps((poses[label] * POSE_SIZE + POSE_CENTRE).round(3).ravel().tolist())}'
+        for label in (*STATIC, PALM)
+        if label in poses
+    ]
+    learned.write(path, ('{"version": 1, "poses": {\n' + ",\n".join(rows) + "\n}}\n").encode())
+
+
+def _check_writable(path: Path) -> None:
+    """Before minutes of work, not after."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path}: cannot be written. Name a file in a folder that exists.")

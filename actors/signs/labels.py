@@ -1,0 +1,22 @@
+"""What a hand can show, and the ways to read it."""
+
+from typing import Literal
+
+Method = Literal["landmarks", "contour", "depth"]
+
+STATIC = tuple("ABCDEFGHILMNOPRSTUVWY")
+MOVING = ("J", "K", "Ñ", "Q", "X", "Z")
+DOUBLED = ("LL", "RR")
+"""L and R, slid sideways."""
+PALM = "PALM"
+NONE = "NONE"
+SEND, DELETE = "THUMB UP", "THUMB DOWN"
+"""The two gestures of spelling that are no letter."""
+
+LETTERS = (*STATIC, *MOVING, *DOUBLED)
+
+NOT_HELD = (NONE, "J", "Z")
+"""Classes that are no sign when still. The shapes of Q and X are their own, and are."""
+
+SHAPE_OF = {"K": "P", "Ñ": "N", "LL": "L", "RR": "R"}
+"""Moving letters that a single picture cannot tell from a static one."""

@@ -1,0 +1,91 @@
+"""What each sign means: a shortcut, a letter of a spelled command, or a gesture that edits one."""
+
+from actors.parser import parse
+from actors.signs.holds import Rules, Sign
+from actors.signs.labels import DELETE, LETTERS, PALM, SEND
+from actors.signs.profile import Profile
+from actors.signs.spelling import Spelling
+from actors.vocabulary import Vocabulary
+from schemas.command import Command
+from schemas.evidence import SURE, Candidate, Commands, Evidence
+from schemas.message import to_ns
+
+STOP = (Command("stop"),)
+LIKELY = 0.5  # From here a sign is named. Only from `SURE` does it move the robot by itself.
+NEGLIGIBLE = 0.01
+SPELLING_HOLD = 0.7  # Of the usual hold: a spelled letter moves nothing, and can be deleted.
+WORD_END_NS = to_ns(0.5)
+ABANDONED_NS = to_ns(15)
+
+
+class Meaning:
+    def __init__(self, vocabulary: Vocabulary, hold_ns: int, profile: Profile) -> None:
+        self._vocabulary, self._hold_ns = vocabulary, hold_ns
+        self.spelling: Spelling | None = None
+        self.use(profile)
+
+    def use(self, profile: Profile) -> None:
+        vocabulary = self._vocabulary
+        own = {sign: parse(lesson.meaning, vocabulary).commands for sign, lesson in profile.lessons.items()}
+        self._commands: dict[str, Commands] = {
+            **{sign: commands for sign, commands in own.items() if commands},
+            **{letter: (Command(action),) for letter, action in vocabulary.letters.items()},
+            vocabulary.spelling_letter: STOP,
+            PALM: STOP,
+        }
+        stops = {sign for sign, commands in self._commands.items() if commands == STOP}
+        self._shortcuts = Rules(self._hold_ns, frozenset(stops - {vocabulary.spelling_letter}))
+        self._spelled = Rules(round(SPELLING_HOLD * self._hold_ns), frozenset({PALM}), repeats=True)
+
+    @property
+    def rules(self) -> Rules:
+        return self._spelled if self.spelling else self._shortcuts
+
+    def lowered(self, for_ns: int) -> None:
+        """No hand has been raised for that long."""
+        if self.spelling and for_ns >= WORD_END_NS:
+            self.spelling.end_word()
+        if for_ns >= ABANDONED_NS:
+            self.spelling = None
+
+    def take(self, sign: Sign, live: bool) -> Evidence | None:
+        label = sign.label if sign.chances[sign.label] >= LIKELY else ""
+        if self.spelling and label != PALM:
+            return self._spell(self.spelling, label, sign, live)
+        opens = label == self._vocabulary.spelling_letter
+        self.spelling = Spelling(self._vocabulary) if opens else None
+        attention = label == self._vocabulary.attention_letter and sign.chances[label] >= SURE
+        candidates = self._candidates(sign)
+        if not attention and not candidates:
+            return None
+        return Evidence(
+            "signs", sign.onset_ns, () if attention else candidates, label or sign.label, attention, live
+        )
+
+    def _candidates(self, sign: Sign) -> tuple[Candidate, ...]:
+        """Empty unless the sign most likely means something."""
+        if sign.label not in self._commands:
+            return ()
+        totals: dict[Commands, float] = {}
+        for label, commands in self._commands.items():
+            totals[commands] = totals.get(commands, 0) + sign.chances.get(label, 0)
+        ranked = sorted(totals.items(), key=lambda pair: -pair[1])
+        return tuple(Candidate(commands, round(p, 4)) for commands, p in ranked if p >= NEGLIGIBLE)
+
+    def _spell(self, spelling: Spelling, label: str, sign: Sign, live: bool) -> Evidence | None:
+        if label in LETTERS:
+            spelling.add(label, sign.replaces)
+        elif label == DELETE:
+            spelling.delete()
+        elif label == SEND and sign.chances[SEND] >= SURE:
+            spelling.end_word()
+            text = " ".join(spelling.words)
+            reading = parse(text, self._vocabulary)
+            if reading.meant or not text:  # A refused sentence stays, to be mended.
+                self.spelling = None
+            candidates = (
+                (Candidate(reading.commands, round(sign.chances[SEND], 4)),) if reading.commands else ()
+            )
+            shown = text if reading.meant else ""
+            return Evidence("signs", sign.onset_ns, candidates, shown, reading.attention, live, reading)
+        return None

@@ -1,0 +1,50 @@
+"""One operator's enrolled hands, which pull the perceptron's answer toward the signs that they match."""
+
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from actors.signs import geometry
+from actors.signs.labels import LETTERS, PALM
+from graph import learned
+from schemas.errors import InputError
+from schemas.hands import Enrolment, Lesson
+
+NEAR = 0.06  # The root mean square difference of features at which a match has fallen to 1/e.
+BOOST = 300.0  # What an exact match multiplies a sign's odds by.
+FLOOR = 0.01  # The probability that a match starts from, however wrong the perceptron is.
+OWN_FLOOR = 0.3  # The same for a sign of the operator's own, which the perceptron has never seen.
+
+
+class Profile(msgspec.Struct, dict=True):
+    version: Literal[1] = 1
+    lessons: dict[str, Lesson] = {}
+
+    def __post_init__(self) -> None:
+        self._features = {
+            sign: geometry.features(np.reshape(lesson.hands, (-1, 21, 3)))
+            for sign, lesson in self.lessons.items()
+        }
+
+    def updated(self, enrolment: Enrolment) -> "Profile":
+        lessons = {**self.lessons, **enrolment.lessons}
+        return Profile(lessons={sign: lessons[sign] for sign in lessons if sign not in enrolment.forget})
+
+    def adapt(self, features: np.ndarray, chances: dict[str, float]) -> dict[str, float]:
+        if not self.lessons:
+            return chances
+        odds = dict(chances)
+        for sign, known in self._features.items():
+            match = float(np.exp(-((known - features) ** 2).mean(axis=1).min() / NEAR**2))
+            floor = FLOOR if sign in (*LETTERS, PALM) else OWN_FLOOR
+            odds[sign] = chances.get(sign, 0) + (chances.get(sign, 0) + floor) * BOOST * match**2
+        total = sum(odds.values())
+        return {sign: value / total for sign, value in odds.items()}
+
+
+def restore(state: bytes | None, key: str) -> Profile:
+    try:
+        return msgspec.msgpack.decode(state, type=Profile) if state else Profile()
+    except msgspec.DecodeError as error:
+        raise InputError(f"{learned.path(key)}: is damaged ({error}). Delete it and enrol again.") from None

@@ -1,0 +1,129 @@
+"""The whole recogniser: pictures or landmarks in; letters, evidence and the operator's view out."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from actors.signs.holds import GONE_NS, Holds, Sign, likeliest
+from actors.signs.labels import LETTERS, NONE
+from actors.signs.meaning import LIKELY, STOP, Meaning
+from actors.signs.networks import HandNetworks
+from actors.signs.perceptron import Perceptron
+from actors.signs.profile import Profile
+from actors.signs.recogniser import Recogniser, Sight
+from actors.signs.strokes import Strokes
+from actors.vocabulary import Vocabulary
+from schemas.evidence import SURE, Commands, Evidence
+from schemas.hands import Enrolment, SignView, Spelled
+from schemas.message import to_ns
+
+LOOK_NS = to_ns(0.06)  # Every other picture of a webcam, and every one while a stop is being made.
+
+
+class Read(NamedTuple):
+    sign: Sign
+    evidence: Evidence | None
+
+    @property
+    def letter(self) -> str:
+        """Empty for a doubtful hand, and for a gesture that is no letter."""
+        label = self.sign.label
+        return label if label in LETTERS and self.sign.chances[label] >= LIKELY else ""
+
+    @property
+    def commands(self) -> Commands:
+        """What it makes the robot do with no help from speech."""
+        if not self.evidence or not self.evidence.candidates:
+            return ()
+        best = self.evidence.candidates[0]
+        return best.commands if best.probability >= (LIKELY if best.commands == STOP else SURE) else ()
+
+
+class Reader:
+    def __init__(
+        self,
+        perceptron: Perceptron,
+        networks: HandNetworks | None,
+        profile: Profile,
+        vocabulary: Vocabulary,
+        hold_s: float,
+    ) -> None:
+        self._recogniser = Recogniser(perceptron, profile, networks)
+        self._meaning = Meaning(vocabulary, to_ns(hold_s), profile)
+        self._holds, self._strokes = Holds(), Strokes()
+        self._sight: Sight | None = None
+        self._looked_ns = -LOOK_NS
+        self._raised_ns = 0
+        self._live = False
+
+    def enrol(self, enrolment: Enrolment) -> Profile:
+        self._recogniser.profile = profile = self._recogniser.profile.updated(enrolment)
+        self._meaning.use(profile)
+        return profile
+
+    def file(self, path: Path | str) -> list[Read]:
+        """What a photo or video shows, as a run that played it would read it."""
+        from actors.recordings import frames
+
+        reads = [self.picture(time_ns, encoded) for time_ns, encoded in frames(path)]
+        return [read for read in (*reads, self.end()) if read]
+
+    def picture(self, time_ns: int, encoded: bytes | memoryview, live: bool = False) -> Read | None:
+        return (
+            self._see(time_ns, self._recogniser.picture(time_ns, encoded), live)
+            if self._due(time_ns)
+            else None
+        )
+
+    def hand(self, time_ns: int, points: np.ndarray | None, live: bool = False) -> Read | None:
+        if not self._due(time_ns):
+            return None
+        return self._see(time_ns, None if points is None else self._recogniser.hand(points), live)
+
+    def wait(self, time_ns: int) -> Read | None:
+        """Time passes, perhaps with no pictures: then the hand has gone."""
+        return self._see(time_ns, None, self._live) if time_ns - self._looked_ns > GONE_NS else None
+
+    def end(self) -> Read | None:
+        """The pictures are over, perhaps in the middle of a moving letter."""
+        return self._see(self._looked_ns + GONE_NS + 1, None, self._live)
+
+    def lose(self) -> None:
+        """The camera is gone, and with it whatever was being held or spelled."""
+        self._holds, self._strokes, self._sight, self._meaning.spelling = Holds(), Strokes(), None, None
+
+    @property
+    def pending(self) -> bool:
+        """Whether a hold is under way that fusion should wait for."""
+        return self._holds.progress > 0 and not self._meaning.spelling
+
+    def view(self) -> SignView:
+        chances, spelling = self._holds.chances, self._meaning.spelling
+        label, points = likeliest(chances), self._sight and self._sight.points
+        return SignView(
+            None if points is None else tuple(points.round(3).ravel().tolist()),
+            label if label != NONE and chances[label] >= LIKELY else "",
+            round(self._holds.progress, 2),
+            Spelled(tuple(spelling.words), spelling.letters, spelling.completion) if spelling else None,
+        )
+
+    def _due(self, time_ns: int) -> bool:
+        stopping = self._holds.fresh and likeliest(self._holds.chances) in self._meaning.rules.stops
+        if due := time_ns - self._looked_ns >= LOOK_NS or (stopping and time_ns > self._looked_ns):
+            self._looked_ns = time_ns
+        return due
+
+    def _see(self, time_ns: int, sight: Sight | None, live: bool) -> Read | None:
+        self._sight, self._live = sight, live
+        if sight:
+            self._raised_ns = time_ns
+        self._meaning.lowered(time_ns - self._raised_ns)
+        rules = self._meaning.rules
+        stroke, sign = self._strokes.see(time_ns, sight), self._holds.see(time_ns, sight, rules)
+        if stroke and not (sign and sign.label in rules.stops):
+            self._holds.spend(rules)
+            sign = None if stroke.label == NONE else stroke
+        elif sign:
+            self._strokes.held(sign.label)
+        return sign and Read(sign, self._meaning.take(sign, live))

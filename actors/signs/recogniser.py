@@ -1,0 +1,105 @@
+"""From one picture, or one set of landmarks, to where the hand is and what it may be showing."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from actors.signs import contour, depth, geometry
+from actors.signs.labels import NONE, Method
+from actors.signs.models import HANDS
+from actors.signs.networks import HandNetworks
+from actors.signs.perceptron import Perceptron
+from actors.signs.profile import Profile
+from actors.signs.tracker import Tracker
+from schemas.errors import InputError
+
+# A hand is lowered when it is below this share of the picture's height, unless it is close to the camera.
+LOW, LOW_HANGING = 0.85, 0.68
+CLOSE = 0.14  # A palm's length in picture heights, at about half a metre from a webcam.
+OUT_OF_VIEW = 10  # Landmarks below the picture's edge.
+UNSURE_PRESENCE, SURE_PRESENCE = 0.4, 0.85  # Hair and printed cloth score between these; hands above.
+
+DESCRIBERS = {"contour": contour.describe, "depth": depth.describe}
+
+Chances = dict[str, float]
+
+
+class Sight(NamedTuple):
+    """A raised hand. Lengths are in picture heights."""
+
+    marks: np.ndarray
+    """Points of the picture that move with the hand: its landmarks, or the corners of its box."""
+    size: float
+    chances: Chances
+    stirred: bool = True
+    points: np.ndarray | None = None
+
+
+class Recogniser:
+    def __init__(self, perceptron: Perceptron, profile: Profile, networks: HandNetworks | None) -> None:
+        self.profile = profile
+        self._perceptron = perceptron
+        self._tracker = networks and Tracker(networks, self._is_signing)
+        self._encoded, self._picture = b"", np.empty(0)
+
+    def picture(self, time_ns: int, encoded: bytes | memoryview) -> Sight | None:
+        method = self._perceptron.method
+        if (encoded := bytes(encoded)) != self._encoded:
+            self._encoded, self._picture = encoded, decode(encoded, method)
+        if not self._tracker:
+            return self._outlined(method)
+        if not (found := self._tracker.look(time_ns, self._picture)):
+            return None
+        if (sight := self.hand(found.points, found.presence)) and sight.chances.get(NONE, 0) < 0.5:
+            self._tracker.signed(time_ns)
+        return sight and sight._replace(stirred=found.stirred)
+
+    def hand(self, points: np.ndarray, presence: float = 1.0) -> Sight | None:
+        if not is_raised(points):
+            return None
+        features = geometry.features(points)
+        chances = self.profile.adapt(features, self._chances(features))
+        real = min(1.0, max(0.0, (presence - UNSURE_PRESENCE) / (SURE_PRESENCE - UNSURE_PRESENCE)))
+        chances = {label: real * chance for label, chance in chances.items()}
+        chances[NONE] = chances.get(NONE, 0) + 1 - real
+        return Sight(points[:, :2], float(geometry.size(points)), chances, points=points)
+
+    def _outlined(self, method: Method) -> Sight | None:
+        if not (described := DESCRIBERS[method](self._picture)):
+            return None
+        features, outline = described
+        box = np.array([outline.min(axis=0), outline.max(axis=0)])
+        return Sight(box, float(np.ptp(box, axis=0).max() / 2), self._chances(features))
+
+    def _chances(self, features: np.ndarray) -> Chances:
+        return dict(zip(self._perceptron.labels, self._perceptron(features).tolist(), strict=True))
+
+    def _is_signing(self, points: np.ndarray) -> bool:
+        sight = self.hand(points)
+        return sight is not None and sight.chances[NONE] < 0.5
+
+
+def networks_for(method: Method) -> HandNetworks | None:
+    return HandNetworks(HANDS.folder()) if method == "landmarks" else None
+
+
+def is_raised(points: np.ndarray) -> bool:
+    if not np.isfinite(points).all() or (points[:, 1] > 1).sum() >= OUT_OF_VIEW:
+        return False
+    height = geometry.centre(points)[1]
+    hanging = height > points[geometry.WRIST, 1]
+    return bool(geometry.size(points) > CLOSE or height < (LOW_HANGING if hanging else LOW))
+
+
+def decode(encoded: bytes, method: Method) -> np.ndarray:
+    """A `Frame`'s picture, as that recogniser reads it."""
+    flags = cv2.IMREAD_UNCHANGED if method == "depth" else cv2.IMREAD_COLOR
+    picture = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags) if encoded else None
+    if picture is None:
+        raise InputError("A frame holds neither a JPEG nor a PNG.")
+    if method == "depth" and (picture.dtype != np.uint16 or picture.ndim != 2):
+        raise InputError(
+            "The depth recogniser reads 16-bit depth images and point clouds, not colour pictures."
+        )
+    return picture

@@ -1,0 +1,91 @@
+"""Decides when and where to run the palm detector, the dearest step, so that an empty room costs little."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from actors.signs.networks import HandNetworks, Region
+from schemas.message import SECOND_NS
+
+SCANS_PER_S = 7  # At 12 ms each, under a tenth of a core.
+BURST = 10  # Scans that a quiet spell saves up.
+WIDER_EVERY = 4  # In a busy scene, one scan in so many takes another view than the whole picture.
+THUMB_PX = 32
+STIR = 14  # Grey levels in one cell of a thumbnail. Averaging leaves a webcam's noise far below it.
+CUT = 20  # Grey levels over a whole thumbnail: another scene.
+
+
+def thumbnail(picture: np.ndarray) -> np.ndarray:
+    coarse = cv2.resize(picture, (4 * THUMB_PX, 4 * THUMB_PX))
+    return cv2.resize(coarse, (THUMB_PX, THUMB_PX), interpolation=cv2.INTER_AREA)
+
+
+def differs(one: np.ndarray, other: np.ndarray) -> bool:
+    return cv2.norm(one, other, cv2.NORM_INF) > STIR
+
+
+def views(picture: np.ndarray) -> list[Region]:
+    """The whole picture; with a margin, for a hand that fills it; each side, for a far one; and turned."""
+    height, width = picture.shape[:2]
+    x, y, side = width / 2, height / 2, max(width, height)
+    across, down = (0.2 * side, 0) if width >= height else (0, 0.2 * side)
+    return [
+        Region(x, y, side),
+        Region(x, y, 2 * side),
+        Region(x - across, y - down, 0.6 * side),
+        Region(x + across, y + down, 0.6 * side),
+        Region(x, y, 2.6 * side, math.pi),
+        Region(x, y, 1.4 * side, math.pi / 4),
+    ]
+
+
+class Search:
+    def __init__(self) -> None:
+        self._credit, self._credited_ns = float(BURST), 0
+        self._shape: tuple[int, ...] = ()
+        self._latest = self._scanned = np.empty(0)
+        self._scans = 0
+        self._sweep_due = self._cut = False
+
+    def is_cut(self, picture: np.ndarray) -> bool:
+        """Takes in each new picture, and tells whether it is of another scene than the last."""
+        before, self._latest = self._latest, thumbnail(picture)
+        cut = picture.shape != self._shape or cv2.norm(before, self._latest, cv2.NORM_L1) > CUT * before.size
+        self._shape = picture.shape
+        self._cut |= cut
+        return cut
+
+    def regions(
+        self, networks: HandNetworks, time_ns: int, picture: np.ndarray, thorough: bool
+    ) -> Iterator[list[Region]]:
+        """Where hands may be, a view at a time, for as long as the caller goes on asking."""
+        planned = self._plan(time_ns, picture, thorough)
+        for view in planned:
+            found = networks.palms(picture, view)
+            self._credit -= 1 + len(found) / 2  # Checking a find costs too.
+            yield found
+        if len(planned) > 1:  # A hand that fills the picture may show no palm at all.
+            yield [planned[0]._replace(side=1.4 * planned[0].side)]
+
+    def _plan(self, time_ns: int, picture: np.ndarray, thorough: bool) -> list[Region]:
+        self._credit = min(BURST, self._credit + SCANS_PER_S * (time_ns - self._credited_ns) / SECOND_NS)
+        self._credited_ns = time_ns
+        if self._credit < 1:
+            return []
+        every = views(picture)
+        changed = self._cut or differs(self._scanned, self._latest)
+        if thorough and self._credit > len(every) and (self._cut or (self._sweep_due and not changed)):
+            self._scanned, self._sweep_due, self._cut = self._latest, False, False
+            return every
+        if not changed:
+            return []
+        self._scanned, self._sweep_due, self._cut = self._latest, True, False
+        self._scans += 1
+        turn, rest = divmod(self._scans, WIDER_EVERY)
+        return [every[1 + turn % 3 if thorough and not rest else 0]]
+
+    def retry(self) -> None:
+        """A hand was lost, so the scene deserves a sweep even if it stays as it is."""
+        self._sweep_due = True

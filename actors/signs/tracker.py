@@ -1,0 +1,152 @@
+"""Follows the operator's hand from picture to picture.
+
+Each look crops the hand another way, and the two landmark networks take turns. Their errors differ, so the
+average over a hold is better than any one look, at no extra cost.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from actors.signs import geometry
+from actors.signs.networks import HandNetworks, Region, around
+from actors.signs.search import Search, differs, thumbnail
+from schemas.message import SECOND_NS
+
+PRESENT = 0.5
+SETTLING_LOOKS = 2  # A crop that came from a palm or from another pose takes this many looks to fit.
+IDLE_NS = SECOND_NS // 4  # Once the followed hand has shown no sign for this long, the other may.
+TRAVEL = 0.15  # Palm lengths between looks, above which a hand is on its way somewhere.
+OPERATOR_NS = 5 * SECOND_NS  # How long the operator's place is kept after their hand was last seen.
+BEHIND = 0.65  # A hand this much smaller than the operator's is someone's farther away.
+REACH = 8.0  # Palm lengths, about 75 cm: one person's hands are no farther apart.
+
+
+class Crop(NamedTuple):
+    lite: bool
+    mirrored: bool
+    growth: float
+    turn: float
+
+    def read(self, networks: HandNetworks, picture: np.ndarray, region: Region) -> tuple[np.ndarray, float]:
+        region = Region(region.x, region.y, region.side * self.growth, region.angle + self.turn)
+        return networks.landmarks(picture, region, self.lite, self.mirrored)
+
+
+CROPS = (
+    Crop(False, False, 1.0, 0.0),
+    Crop(True, True, 1.0, 0.0),
+    Crop(True, False, 1.15, 0.15),
+    Crop(False, True, 1.1, 0.0),
+    Crop(True, False, 1.0, -0.15),
+    Crop(True, True, 1.15, 0.15),
+)
+
+
+class Found(NamedTuple):
+    points: np.ndarray
+    """In picture heights."""
+    presence: float
+    stirred: bool
+    """Whether the hand's pixels have changed. If not, any change in `points` is the networks' doubt."""
+
+
+class Tracker:
+    def __init__(self, networks: HandNetworks, signing: Callable[[np.ndarray], bool]) -> None:
+        """`signing` tells whether landmarks show a sign."""
+        self._networks, self._signing = networks, signing
+        self._search = Search()
+        self._picture = np.empty(0)
+        self.region: Region | None = None
+        self._hand: np.ndarray | None = None  # The operator's latest, in pixels.
+        self._seen_ns = self._signed_ns = 0
+        self._patch: tuple[tuple[slice, slice], np.ndarray] | None = None
+        self._looks = self._calm_looks = 0
+        self._results: dict[Crop, tuple[np.ndarray, float]] = {}
+
+    def signed(self, time_ns: int) -> None:
+        """The followed hand shows a sign, so it keeps its turn."""
+        self._signed_ns = time_ns
+
+    def look(self, time_ns: int, picture: np.ndarray) -> Found | None:
+        cut = picture is not self._picture and self._search.is_cut(picture)
+        self._picture = picture
+        if cut or time_ns - self._seen_ns > OPERATOR_NS:
+            self.region = self._hand = None
+        before = self._hand
+        found = self._follow() if self.region else None
+        if found is None:
+            found = self._scan(time_ns, None)
+        elif time_ns - self._signed_ns > IDLE_NS and before is not None:
+            moved = np.linalg.norm((geometry.centre(found.points) - geometry.centre(before))[:2])
+            if moved < TRAVEL * geometry.size(before):
+                found = self._scan(time_ns, found.points) or found
+        if found is None:
+            return None
+        self._hand, self._seen_ns = found.points, time_ns
+        return found._replace(points=found.points / len(picture))
+
+    def _follow(self) -> Found | None:
+        assert self.region
+        if self._patch is None or differs(self._patch[1], thumbnail(self._picture[self._patch[0]])):
+            box = _box(self.region, self._picture)
+            self._patch, self._calm_looks = (box, thumbnail(self._picture[box])), 0
+            self._results.clear()
+        crop = CROPS[self._looks % len(CROPS)]
+        points, presence = self._results.get(crop) or crop.read(self._networks, self._picture, self.region)
+        stirred = self._calm_looks < SETTLING_LOOKS
+        if stirred and presence < PRESENT and crop.lite:
+            points, presence = CROPS[0].read(self._networks, self._picture, self.region)
+        self._looks += 1
+        self._calm_looks += 1
+        if not stirred:
+            self._results[crop] = points, presence
+        elif presence < PRESENT:
+            self.region = None
+            self._search.retry()
+            return None
+        else:
+            self.region = around(points)
+        return Found(points, presence, stirred)
+
+    def _scan(self, time_ns: int, idle: np.ndarray | None) -> Found | None:
+        """Takes up the likeliest hand, or one that is signing in place of the `idle` one."""
+        for regions in self._search.regions(self._networks, time_ns, self._picture, thorough=idle is None):
+            hands = []
+            for region in regions:
+                if idle is not None and _holds(region, idle):
+                    continue
+                points, presence = self._networks.landmarks(self._picture, region)
+                if presence >= PRESENT and self._is_operators(points):
+                    hands.append(Found(points, presence, True))
+            nearest = max((geometry.size(hand.points) for hand in hands), default=0)
+            hands = [hand for hand in hands if geometry.size(hand.points) >= BEHIND * nearest]
+            hands.sort(key=lambda hand: -geometry.size(hand.points))
+            signing = [hand for hand in hands if self._signing(hand.points / len(self._picture))]
+            if chosen := signing or (hands if idle is None else []):
+                self.region, self._patch, self._looks = around(chosen[0].points), None, 0
+                self._signed_ns = time_ns
+                return chosen[0]
+        return None
+
+    def _is_operators(self, points: np.ndarray) -> bool:
+        if self._hand is None:
+            return True
+        size = geometry.size(self._hand)
+        apart = abs(geometry.centre(points)[0] - geometry.centre(self._hand)[0])
+        return bool(geometry.size(points) >= BEHIND * size and apart <= REACH * size)
+
+
+def _holds(region: Region, points: np.ndarray) -> bool:
+    return bool(np.linalg.norm(points[9, :2] - (region.x, region.y)) < region.side / 4)
+
+
+def _box(region: Region, picture: np.ndarray) -> tuple[slice, slice]:
+    """The rows and columns around a region; never empty."""
+
+    def span(middle: float, limit: int) -> slice:
+        first = min(max(0, int(middle - 0.4 * region.side)), limit - 1)
+        return slice(first, max(first + 1, int(middle + 0.4 * region.side)))
+
+    return span(region.y, picture.shape[0]), span(region.x, picture.shape[1])
