@@ -29,7 +29,13 @@ def legs(values: np.ndarray, least: float) -> int:
     count, heading, low, high = 0, 0, values[0], values[0]
     for value in values:
         low, high = min(low, value), max(high, value)
-        turn = 1 if value - low >= least and heading <= 0 else -1 if high - value >= least and heading >= 0 else 0
+        turn = (
+            1
+            if value - low >= least and heading <= 0
+            else -1
+            if high - value >= least and heading >= 0
+            else 0
+        )
         if turn:
             count, heading, low, high = count + 1, turn, value, value
     return count
@@ -58,15 +64,13 @@ def _hook(hands: np.ndarray) -> bool:
 def _flick(hands: np.ndarray) -> bool:
     """K: P, turned up or down at the wrist."""
     two_fingers = np.median(geometry.extension(hands)[:, 1]) > 1.15
-    turns = min(_span(hands[:, tip] - hands[:, 0]) for tip in (BY_RULE = 0.9  # A rule gives no probability. This is about how often they are right.
-INDEX_TIP, MIDDLE_TIP)) > 0.6
+    turns = min(_span(hands[:, tip] - hands[:, 0]) for tip in (INDEX_TIP, MIDDLE_TIP)) > 0.6
     return _in_place(hands) and two_fingers and (turns or legs(hands[:, MIDDLE_TIP, 1], 0.5) > 1)
 
 
 def _sway(hands: np.ndarray) -> bool:
     """Ñ: N, from side to side."""
-    return legs(hands[:, [BY_RULE = 0.9  # A rule gives no probability. This is about how often they are right.
-INDEX_TIP, MIDDLE_TIP], 0].mean(axis=1), 0.35) > 1
+    return legs(hands[:, [INDEX_TIP, MIDDLE_TIP], 0].mean(axis=1), 0.35) > 1
 
 
 def _twist(hands: np.ndarray) -> bool:
@@ -149,7 +153,11 @@ class Strokes:
 
     def held(self, label: str) -> None:
         """A static sign has counted. A moving letter that starts from it takes its place."""
-        self._trail, self._judged, self._held = self._since(self._trail[-1][0] - REST_NS) if self._trail else [], True, label
+        self._trail, self._judged, self._held = (
+            self._since(self._trail[-1][0] - REST_NS) if self._trail else [],
+            True,
+            label,
+        )
 
     def _since(self, time_ns: int) -> list[tuple[int, Sight]]:
         return [look for look in self._trail if look[0] >= time_ns]
