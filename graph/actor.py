@@ -16,11 +16,14 @@ if TYPE_CHECKING:
 M = TypeVar("M", bound=Message)
 
 File = Annotated[str, msgspec.Meta(extra={"role": "file"})]
-"""A parameter that may name a file or folder to read, relative to where the value was written.
+"""A parameter that names a file to read, relative to where the value was written. It may end in `@TEXT`.
 
-A log keeps a copy of a file that an actor other than a device reads. A value that names nothing on disk
+A log keeps a copy of a file that an actor other than a device reads. A plain word that names no file
 reaches the actor unchanged, so it may be a bundled name.
 """
+
+Folder = Annotated[str, msgspec.Meta(extra={"role": "folder"})]
+"""Likewise a folder, such as a model's. A log keeps no copy."""
 
 Destination = Annotated[str, msgspec.Meta(extra={"role": "destination"})]
 """A parameter that names a file to write. It is empty in a replay."""

@@ -80,7 +80,7 @@ options:
   robot: {set: body.robot, value: FILE, help: your own robot description}
   snapshot: {set: body.snapshot, value: FILE, help: save a picture or video of the run}
 
-show: [speech.captions, fusion.verdicts, decision.activity]
+show: [speech.captions, signs.spelled, fusion.verdicts, decision.activity]
 
 summary:
   commands: {every: decision.commands}

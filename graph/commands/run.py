@@ -1,13 +1,14 @@
 """`milpies GRAPH`: runs a graph."""
 
 import argparse
+import textwrap
 
 from graph.commands import options
 from graph.files import format
 from graph.files.check import check
 from graph.launch.prepare import survey
 from graph.launch.session import Recording, launch
-from graph.outcome import Outcome
+from graph.outcome import Outcome, printable
 from schemas.errors import InputError
 
 EXAMPLE = "robot"
@@ -23,6 +24,8 @@ def run(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     survey(plan, args.record_media)
     recording = Recording(args.record, args.overwrite, tags) if args.record else None
     with options.terminal(args.json) as say:
+        if file.graph.about:
+            say(textwrap.fill(printable(file.graph.about), 100) + "\n")
         result = launch(plan, args.local, Outcome(plan, say), recording)
     options.print_summary(result.summary, args.json)
     return options.exit_if_abandoned(result.abandoned, int("log_error" in result.summary))

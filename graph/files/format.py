@@ -78,6 +78,7 @@ class Graph(msgspec.Struct, forbid_unknown_fields=True):
 
     version: Literal[1]
     actors: dict[str, ActorEntry] = {}
+    about: str = ""
     extends: str | None = None
     seed: Seed = 0
     duration_s: Duration | None = None

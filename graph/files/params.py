@@ -43,7 +43,7 @@ def defaults(cls: type[Actor]) -> dict[str, Any]:
 
 
 def role(kind: Any) -> str | None:
-    """For a parameter that holds paths: "file" or "destination"."""
+    """For a parameter that holds paths: "file", "folder" or "destination"."""
     pending = [inspect.type_info(kind)]
     while pending:
         match info := pending.pop():
@@ -70,11 +70,13 @@ def _absolute(text: str, node: Node, kind: str) -> str:
 
     if kind == "destination":
         return str(resolved(text))
-    name = text.rpartition("@")[0] or text
-    if resolved(text).exists() or resolved(name).exists():
+    name = text if resolved(text).exists() else text.rpartition("@")[0] or text
+    if resolved(name).exists() and resolved(name).is_dir() == (kind == "folder"):
         return str(resolved(name)) + text.removeprefix(name)
-    if Path(name).suffix or Path(name).parent.name:
+    if Path(name).suffix or "/" in name or kind == "folder":
+        if resolved(name).exists():
+            raise node.error(f'"{name}" is not a {kind}.')
         beside = [str(Path(name).with_name(path.name)) for path in resolved(name).parent.glob("*")]
         hint = suggest(name, beside)
-        raise node.error(f'the file "{name}" does not exist.' + (f" {hint}" if hint.endswith("?") else ""))
+        raise node.error(f'the {kind} "{name}" does not exist.' + (f" {hint}" if hint.endswith("?") else ""))
     return text

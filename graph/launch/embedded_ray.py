@@ -122,7 +122,7 @@ def _trimmed(pids: list[int]) -> Iterator[None]:
             command += [f"{flag}={IDLE}" for flag in UNUSED_AGENTS]
             for port in AGENT_PORTS:
                 name = getattr(_raylet, f"{port}_PORT_NAME")
-                _raylet.persist_port(flags["--session_dir"], flags["--node_id"], name, -1)
+                _raylet.persist_port(flags["--session_dir"], flags["--node_id"], name, -1)  # type: ignore[attr-defined]
         started = start_process(command, *args, **options)
         pids.append(started.process.pid)
         return started

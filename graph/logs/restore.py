@@ -83,7 +83,9 @@ def _params(log: Log, name: str, cls: type[Actor], folder: Path) -> dict[str, ob
                 f'{log.path}: "{name}.{key}" does not fit this version of the actor: {error}.'
             ) from None
         role = params.role(kind)
-        values[key] = params.each_path(value, copy_out if role == "file" else lambda _: "") if role else value
+        values[key] = params.each_path(value, copy_out) if role == "file" else value
+        if role == "destination":
+            values[key] = params.each_path(value, lambda _: "")
     return values
 
 

@@ -1,0 +1,32 @@
+"""`milpies models`: fills the model store."""
+
+import argparse
+import importlib
+
+from actors.models import Model, store
+from schemas.errors import InputError, suggest
+
+CATALOGUES = ("actors.signs.models", "actors.speech.models")
+
+
+def models(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    catalogues = [importlib.import_module(name) for name in CATALOGUES]
+    known: dict[str, Model] = {name: model for each in catalogues for name, model in each.MODELS.items()}
+    default = [name for each in catalogues for name in each.DEFAULT]
+    parser.epilog = "They are kept in the folder that MILPIES_MODELS names, or else in the user's cache."
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"of {', '.join(known)} (default: {' and '.join(default)})"
+    )
+    parser.add_argument("--all", action="store_true", help="also those of the optional engines")
+    parser.add_argument("--list", action="store_true", help="download nothing")
+    args = parser.parse_args(arguments)
+    for name in args.names:
+        if name not in known:
+            raise InputError(f'There is no model "{name}". {suggest(name, known)}')
+    for name in () if args.list else known if args.all else args.names or default:
+        known[name].folder()
+    print(f"Models in {store()}:")
+    for name, model in known.items():
+        ready = (store() / model.name).is_dir()
+        print(f"  {name:<14} {'ready' if ready else f'not fetched (milpies models {name})'}")
+    return 0
