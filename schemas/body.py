@@ -1,7 +1,5 @@
 """What passes between decision, the CPG and a body, simulated or real."""
 
-import math
-
 from schemas.message import Message
 
 TICK_S = 0.02
@@ -41,7 +39,7 @@ class Drive(Message, frozen=True):
             return "freeze: an input is stale"
         if not self.speed_m_s and not self.turn:
             return "stand"
-        return f"walk at {self.speed_m_s:.2f} m/s, turn {self.turn:+.2f}, bend {math.degrees(self.bend_rad):+.0f}°"
+        return f"walk at {self.speed_m_s:.2f} m/s, turn {self.turn:+.2f}"
 
 
 class Targets(Message, frozen=True):

@@ -23,5 +23,5 @@ def load_description(file: str = "") -> Description:
 def _overlay(default: Node, own: Node) -> Node:
     if isinstance(default.value, dict) and isinstance(own.value, dict):
         changed = {key: _overlay(default.value.get(key, item), item) for key, item in own.value.items()}
-        return Node(default.value | changed, own.where, own.key_where)
+        own.value = default.value | changed
     return own

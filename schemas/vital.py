@@ -6,7 +6,7 @@ STALE_NS = to_ns(0.15)
 
 
 class Vital:
-    """An input is stale when it has been silent too long, and once after its sender has restarted.
+    """An input is stale while it has been silent too long, and once more after that or a restart.
 
     Before its first message it is not stale: the run is starting.
     """
@@ -14,13 +14,16 @@ class Vital:
     def __init__(self) -> None:
         self.last: Envelope | None = None
         self._heard_ns = 0
-        self._restarted = False
+        self._lapsed = False
 
     def hear(self, envelope: Envelope, now_ns: int) -> None:
-        if self.last and envelope.incarnation != self.last.incarnation:
-            self._restarted = True
+        if self._silent(now_ns) or (self.last and envelope.incarnation != self.last.incarnation):
+            self._lapsed = True
         self.last, self._heard_ns = envelope, now_ns
 
     def check_stale(self, now_ns: int) -> bool:
-        restarted, self._restarted = self._restarted, False
-        return restarted or (self.last is not None and now_ns - self._heard_ns > STALE_NS)
+        lapsed, self._lapsed = self._lapsed, False
+        return lapsed or self._silent(now_ns)
+
+    def _silent(self, now_ns: int) -> bool:
+        return self.last is not None and now_ns - self._heard_ns > STALE_NS

@@ -16,7 +16,8 @@ class HeadCamera:
         self._robot, self._stage, self._rng = robot, stage, rng
         self._values = 3 * robot.camera.width_px * robot.camera.height_px
         # Each frame takes a window of this, as drawing afresh would cost a tenth of rendering it.
-        self._noise = rng.normal(0, NOISE_LEVELS, 2 * self._values).round().astype(np.int8)
+        noise = rng.normal(0, NOISE_LEVELS, 2 * self._values).round()
+        self._noise = np.maximum([noise, -noise], 0).astype(np.uint8)
 
     def capture(self, head: Sequence[float]) -> np.ndarray:
         """RGB pixels, seen from a head at this position and quaternion."""
@@ -25,4 +26,5 @@ class HeadCamera:
         eye = up * (camera.height_m - self._robot.leg.drop_m) + head[:3]
         clean = self._stage.render(eye, ahead, up, (camera.width_px, camera.height_px), camera.field_deg)
         start = self._rng.integers(self._values)
-        return cv2.add(clean, self._noise[start : start + self._values].reshape(clean.shape), dtype=cv2.CV_8U)
+        brighter, darker = self._noise[:, start : start + self._values].reshape(2, *clean.shape)
+        return cv2.subtract(cv2.add(clean, brighter), darker)

@@ -117,8 +117,8 @@ class Physics:
         """Sets the servos' targets, which they keep until the next call."""
         self._servos.command(angles_rad)
 
-    def tick(self) -> None:
-        """Advances by `TICK_S`."""
+    def advance(self) -> None:
+        """Steps the servos and the dynamics by `TICK_S`."""
         bullet, body, joints = self.bullet, self._body, self._joints
         for _ in range(self._steps):
             self.angles_rad, speeds, _, _ = zip(*bullet.getJointStates(body, joints), strict=True)
@@ -126,7 +126,12 @@ class Physics:
             bullet.setJointMotorControlArray(body, joints, bullet.TORQUE_CONTROL, forces=torques.tolist())
             bullet.stepSimulation()
         self.head = self._frame(body)
-        pressed = {(point[2], point[3]) for point in bullet.getContactPoints(body) if point[9] > 0}
+
+    def tick(self) -> None:
+        """Advances, and notes what the robot then touches."""
+        self.advance()
+        contacts = self.bullet.getContactPoints(self._body)
+        pressed = {(point[2], point[3]) for point in contacts if point[9] > 0}  # Body, our link and force.
         self.touched = {other for other, _ in pressed}
         self.gripped = {
             other for other in self.touched if all((other, link) in pressed for link in self._mandibles)

@@ -29,7 +29,7 @@ class Plan:
     def __init__(self, world: World, robot: Description, side_px: int) -> None:
         self._world, self._robot, self._side_px = world, robot, side_px
         self._trail: list[Point] = []
-        things = [thing.at for thing in (*world.agents, *world.objects, *world.places)]
+        things = [thing.at for things in (world.agents, world.objects, world.places) for thing in things]
         corners = np.array([(0, 0), *things, *(point for wall in world.walls for point in wall.points)])
         self._low, self._high = corners.min(axis=0), corners.max(axis=0)
 
@@ -52,7 +52,7 @@ class Plan:
         self._picture = np.empty((size_px[1], size_px[0], 3), np.uint8)
         cv2.rectangle(self._picture, (0, 0), size_px, _rgb(PAPER), cv2.FILLED)
         for place in world.places:
-            self._disc(place.at, 2 * place.radius_m, np.average([place.colour, PAPER], 0, (1, 5)))
+            self._disc(place.at, 2 * place.radius_m, np.average([place.colour, PAPER], 0, (1, 5)).tolist())
             self._disc(place.at, MARKER_DIAMETER_M, place.colour)
             self._label(place.at, place.name)
         for wall in world.walls:

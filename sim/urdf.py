@@ -1,5 +1,6 @@
 """Generates the millipede's URDF from its description. x is ahead, y to the left and z up."""
 
+import itertools
 import math
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -139,7 +140,7 @@ class _Builder:
         link = self.link(name, mandible.mass_kg, (length, 0.01, 0.01), (length / 2, 0, 0))
         hinge_y = length * 0.3
         corners = [(0.0, 0.0), (length * 0.55, sign * length * 0.08), (length, -sign * length * 0.2)]
-        for (x0, y0), (x1, y1) in zip(corners, corners[1:], strict=False):
+        for (x0, y0), (x1, y1) in itertools.pairwise(corners):
             size = _words(math.hypot(x1 - x0, y1 - y0), 0.005, 0.012)
             middle, yaw = ((x0 + x1) / 2, (y0 + y1) / 2, 0), math.atan2(y1 - y0, x1 - x0)
             for role in ("collision", "dark"):

@@ -4,8 +4,6 @@ The oscillators never stop. A drive sets their τ and the gain of their output o
 start and stop within a fraction of a cycle, and a negative gain walks backward.
 """
 
-import math
-
 import numpy as np
 
 from actors.cpg.oscillators import Oscillators
@@ -22,6 +20,8 @@ MANDIBLE_RAD_S = 2.5  # Gentle enough not to bat an object away.
 HEIGHTS = (-1.0, 0.0, 1.0)
 STANCE_RAD = (0.2, 0.0, -0.28)  # The lift servos' rest angle at each of HEIGHTS.
 STEP_RAD = (0.4, 0.45, 0.95)  # How far a swinging leg rises from there.
+STRIDE_SHARES = (1.03, 1.0, 0.9)  # Measured: standing tall tucks the feet in.
+PIVOT_CREEP = 0.13  # Measured: in a pivot the forward side grips better, by this share of the pace.
 LONGEST_FLAT_PIVOT = 10  # Segments. A longer body takes its end legs off the floor to turn, as they drag.
 ENDS_UP_RAD = 0.35
 LIFT_BELOW = 0.9  # A leg rises as its E falls below this level.
@@ -70,6 +70,7 @@ class Gait:
         if drive.height != self._height:
             self._set_height(towards(self._height, drive.height, TICK_S / HEIGHT_S))
         pace_hz, turn_hz = drive.speed_m_s / self._stride_m, drive.turn * ORDINARY_HZ
+        pace_hz -= PIVOT_CREEP * max(abs(turn_hz) - abs(pace_hz), 0)
         self._left_hz = towards(self._left_hz, pace_hz - turn_hz, PACE_HZ_S * TICK_S)
         self._right_hz = towards(self._right_hz, pace_hz + turn_hz, PACE_HZ_S * TICK_S)
         self._lifting = towards(self._lifting, float(bool(pace_hz or turn_hz)), TICK_S / LIFTING_S)
@@ -78,10 +79,7 @@ class Gait:
         self._mandible_rad = towards(self._mandible_rad, mandible_rad, MANDIBLE_RAD_S * TICK_S)
 
     def _set_height(self, height: float) -> None:
-        leg = self._robot.leg
         self._height = height
         self._stance_rad = float(np.interp(height, HEIGHTS, STANCE_RAD))
         self._step_rad = float(np.interp(height, HEIGHTS, STEP_RAD))
-        # Standing tall tucks the feet in, which shortens the stride.
-        reach_m = leg.reach_m * math.cos(self._stance_rad) + leg.drop_m * math.sin(self._stance_rad)
-        self._stride_m = self._robot.stride_m * max(reach_m / leg.reach_m, 0.5)
+        self._stride_m = float(np.interp(height, HEIGHTS, STRIDE_SHARES)) * self._robot.stride_m

@@ -109,7 +109,7 @@ def _seek(mind: Mind, name: str | None, suits: Callable[[Thing], bool], gap_m: f
         return mind.nearest(thing for thing in mind.things if suits(thing) and name in (None, thing.name))
 
     yield from _check_known(mind, name)
-    deadline_s, traveller = mind.now_s + SEEK_LIMIT_S, Traveller(mind)
+    deadline_s, traveller = mind.now_s + SEEK_LIMIT_S, Traveller(mind, thorough=True)
     look_round = moves.pivot(mind, mind.where.heading_rad + math.tau)
     while mind.now_s < deadline_s:
         mind.attending = thing = wanted()
@@ -130,7 +130,7 @@ def _seek(mind: Mind, name: str | None, suits: Callable[[Thing], bool], gap_m: f
             look_round = moves.pivot(mind, mind.where.heading_rad + math.tau)
         elif mind.gap_to(thing.at) < 1.3 * gap_m:
             return thing
-        traveller = Traveller(mind)
+        traveller = Traveller(mind, thorough=True)
     problem = "could not get to" if wanted() else "did not find"
     raise GiveUp(f"{problem} {name or 'anything'} in {SEEK_LIMIT_S:g} s")
 

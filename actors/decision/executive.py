@@ -153,10 +153,7 @@ class Executive:
                 usual_deg = 180.0 if command.action == "turn_around" else DEFAULT_TURN_DEG
                 angle_rad = math.radians(usual_deg if command.angle_deg is None else command.angle_deg)
                 side = -1 if command.action == "right" else 1
-                if not (
-                    yield from moves.pivot(mind, running.heading_rad + side * angle_rad, moves.TRIMMING_S)
-                ):
-                    raise GiveUp("there is no room to turn")
+                yield from moves.turn(mind, running.heading_rad + side * angle_rad)
             case "explore":
                 yield from appetite.explore(mind)
             case "search":

@@ -1,4 +1,4 @@
-"""The robot's memory of the floor round it: where the range sensors met something, and where it has looked."""
+"""The robot's memory of the floor: where the range sensors met something, and where it has looked."""
 
 import math
 from collections.abc import Sequence

@@ -89,6 +89,10 @@ class Mind:
         turn = self.reflex.limit_turn(move.turn, self._around)
         return Move(speed_m_s, turn, move.bend_rad if speed_m_s and turn else 0.0)
 
+    def has_room(self) -> bool:
+        """To turn right round."""
+        return abs(self._around).min(initial=math.inf) > self.reflex.reach_m
+
     def turn_for(self, error_rad: float) -> float:
         hardest = min(PACES_HZ[self.pace] / ORDINARY_HZ, 1.3)
         return min(max(error_rad / FULL_TURN_RAD, -hardest), hardest)

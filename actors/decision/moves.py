@@ -10,6 +10,10 @@ TRIMMING_S = 1.0  # Time for every leg to step twice more.
 GENTLEST_TURN = 0.12  # Shorter steps than this only scuff.
 SLOWEST_TURN_RAD_S = 0.1  # A turn that averages less is held by something unseen.
 PATIENCE_S = 5.0
+SHUFFLE_M = 0.1
+TURN_TRIES = 3
+TURN_RETREAT_M = 0.15  # For each try: the robot never backs far unasked.
+ON_TRACK_RAD = 0.35
 LOOK_S = 0.4  # Standing for this long gives the camera a few steady frames.
 
 
@@ -56,6 +60,40 @@ def pivot(mind: Mind, heading_rad: float, trimming_s: float = 0.0) -> Task[bool]
     while mind.now_s < until_s:
         yield mind.safe(Move(turn=mind.turn_for(heading_rad - where.heading_rad)))
     return True
+
+
+def turn(mind: Mind, heading_rad: float) -> Task[None]:
+    """An exact pivot. Where it has no room, it makes some."""
+    for tries_left in reversed(range(TURN_TRIES)):
+        if (yield from pivot(mind, heading_rad, TRIMMING_S)):
+            return
+        if tries_left:
+            yield from make_room(mind, TURN_RETREAT_M)
+    raise GiveUp("there is no room to turn")
+
+
+def make_room(mind: Mind, at_most_m: float) -> Task[None]:
+    """Retreats, or failing that shuffles a little along its length."""
+    before_m = mind.where.walked_m
+    yield from _retreat(mind, at_most_m)
+    if mind.where.walked_m == before_m and not (yield from step(mind, SHUFFLE_M)):
+        yield from step(mind, -SHUFFLE_M)
+
+
+def _retreat(mind: Mind, at_most_m: float) -> Task[None]:
+    """Backs up to where there is room to turn. The robot is blind behind, so only the way that it came."""
+    where = mind.where
+    until_m, least_m = where.walked_m + at_most_m, where.walked_m + SHUFFLE_M
+    while where.walked_m < until_m and (where.walked_m < least_m or not mind.has_room()):
+        if (behind := where.track_behind(mind.robot.nose_m)) is None:
+            return
+        error_rad = where.angle_to(mind.direction_to(behind) + math.pi)
+        move = mind.safe(
+            Move(-mind.cruise_m_s / 2 * (abs(error_rad) < ON_TRACK_RAD), mind.turn_for(error_rad) / 2)
+        )
+        if not move.speed_m_s and abs(move.turn) < GENTLEST_TURN:
+            return
+        yield move
 
 
 def face(mind: Mind, point: complex) -> Task[bool]:

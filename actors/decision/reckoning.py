@@ -9,6 +9,8 @@ from schemas.body import BEND_RAD_S, ORDINARY_HZ, Drive, towards
 from schemas.description import Description
 
 HISTORY = 25  # Ticks: longer than a picture takes to be understood.
+TRACK_STEP_M = 0.05
+TRACK_POINTS = 60
 WAG_FILTER_S = 0.35  # In a turn the head wags with each cycle, so the IMU corrects the heading only slowly.
 NECK_SHARE = 0.35  # How much of the head's angle to the body shows in its position.
 
@@ -38,6 +40,7 @@ class Reckoning:
         self.head = Viewpoint(complex(robot.head_m), 0.0)
         self.bend_rad = 0.0
         self._history: deque[tuple[int, Viewpoint]] = deque(maxlen=HISTORY)
+        self._track = deque([complex(-robot.length_m / 2), 0j], maxlen=TRACK_POINTS)
 
     def advance(self, drive: Drive, elapsed_s: float, imu_deg: float, sensed_ns: int) -> None:
         """`drive` is what the legs have followed since the last call."""
@@ -52,6 +55,17 @@ class Reckoning:
         neck_rad = self.heading_rad + NECK_SHARE * (head_rad - self.heading_rad)
         self.head = Viewpoint(self.at + cmath.rect(self._head_m, neck_rad), head_rad)
         self._history.append((sensed_ns, self.head))
+        if drive.speed_m_s > 0 and abs(self.at - self._track[-1]) > TRACK_STEP_M:
+            self._track.append(self.at)
+        elif drive.speed_m_s < 0 and len(self._track) > 1 and self._is_ahead(self._track[-1]):
+            self._track.pop()
+
+    def _is_ahead(self, point: complex) -> bool:
+        return abs(self.angle_to(cmath.phase(point - self.at))) < math.pi / 2
+
+    def track_behind(self, distance_m: float) -> complex | None:
+        """Where the body's centre last was at this distance from here, if it has come so far."""
+        return next((point for point in reversed(self._track) if abs(point - self.at) > distance_m), None)
 
     def head_when(self, time_ns: int) -> Viewpoint:
         return min(self._history, key=lambda entry: abs(entry[0] - time_ns), default=(0, self.head))[1]

@@ -19,7 +19,7 @@ class Reflex:
     def __init__(self, robot: Description) -> None:
         self._front_m, self._back_m = robot.nose_m, robot.length_m / 2 + robot.leg.reach_m / 2
         self._half_width_m = robot.half_width_m
-        self._reach_m = math.hypot(max(self._front_m, self._back_m), self._half_width_m) + TURN_MARGIN_M
+        self.reach_m = math.hypot(max(self._front_m, self._back_m), self._half_width_m) + TURN_MARGIN_M
 
     def limit_speed(self, speed_m_s: float, obstacles: np.ndarray) -> float:
         """`obstacles` are in the body's frame: ahead + i·left."""
@@ -31,7 +31,7 @@ class Reflex:
 
     def limit_turn(self, turn: float, obstacles: np.ndarray) -> float:
         """A turn is refused if it brings the body nearer to something that is then within the margin."""
-        close = obstacles[abs(obstacles) < self._reach_m]
+        close = obstacles[abs(obstacles) < self.reach_m]
         if not turn or not len(close):
             return turn
         now, then = (

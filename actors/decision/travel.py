@@ -17,30 +17,33 @@ GOAL_PATIENCE_S = 20.0
 HAZARDS = {"repulsive": (1.0, 30.0), "object": (0.35, 20.0)}  # Radius in metres, and cost.
 GOAL_RADIUS_M = 0.2  # Echoes this near a goal are the goal's own.
 BLOCKED_S = 0.4
-SHUFFLE_M = 0.12
-DITHER_S = 8.0  # With less than DITHER_M walked in this time, the robot is going nowhere.
+RETREAT_M = 1.5
+DITHER_S = 8.0  # With less than DITHER_M gained in this time, the robot is going nowhere.
 DITHER_M = 0.15
 
 
 class Traveller:
     """Gives one move a tick, so that a task may change its mind at any time."""
 
-    def __init__(self, mind: Mind) -> None:
+    def __init__(self, mind: Mind, thorough: bool = False) -> None:
+        """If `thorough`, it also looks beyond narrow gaps, once it has seen everywhere else."""
+        self._thorough = thorough
         self._mind = mind
         self._path = np.zeros(0, complex)
         self._planned_s = -math.inf
         self._goal: Thing | None = None
         self._unseen: complex | None = None
         self._unseen_until_s = 0.0
+        self._squeezing = False
         self._moved_s = mind.now_s
-        self._progress = mind.now_s, mind.where.walked_m
-        self._shuffle: Task[bool] | None = None
+        self._progress = mind.now_s, mind.where.at
+        self._escape: Task[None] | None = None
 
     def towards(self, thing: Thing) -> Move:
         mind = self._mind
         if thing is not self._goal or mind.now_s - self._planned_s > REPLAN_S:
             self._goal = thing
-            self._path = self._spread().path_to(thing.at)
+            self._path = self._spread(squeeze=True).path_to(thing.at)
         self._path[-1] = thing.at
         return self._follow(max(abs(thing.at - mind.where.at) - GOAL_RADIUS_M, GOAL_RADIUS_M))
 
@@ -49,14 +52,16 @@ class Traveller:
         mind, floor = self._mind, self._mind.floor
         if self._goal or mind.now_s - self._planned_s > REPLAN_S:
             self._goal = None
-            wave = self._spread()
+            wave = self._spread(self._squeezing)
             if self._unseen is None or mind.now_s > self._unseen_until_s or floor.has_seen(self._unseen):
                 if self._unseen is not None and mind.now_s > self._unseen_until_s:
                     floor.write_off(self._unseen)
                 self._unseen = wave.unseen_place(cmath.rect(1, mind.where.heading_rad), TURNING_COST)
                 self._unseen_until_s = mind.now_s + GOAL_PATIENCE_S
             if self._unseen is None:
-                floor.forget(mind.where.walked_m)
+                self._squeezing = self._thorough and not self._squeezing
+                if not self._squeezing:
+                    floor.forget(mind.where.walked_m)
             self._path = wave.path_to(mind.where.head.at if self._unseen is None else self._unseen)
         return self._follow(math.inf)
 
@@ -64,11 +69,11 @@ class Traveller:
         self._planned_s = -math.inf
         return self._unstuck(self._mind.steer(self._mind.direction_to(thing.at) + math.pi))
 
-    def _spread(self) -> Wavefront:
+    def _spread(self, squeeze: bool) -> Wavefront:
         mind, goal = self._mind, self._goal
         self._planned_s = mind.now_s
         hazards = [Hazard(t.at, *HAZARDS[t.kind]) for t in mind.things if t.kind in HAZARDS and t is not goal]
-        return Wavefront(mind.floor, mind.robot, mind.where.at, hazards, goal.at if goal else None)
+        return Wavefront(mind.floor, mind.robot, mind.where.at, hazards, goal.at if goal else None, squeeze)
 
     def _follow(self, within_m: float) -> Move:
         mind = self._mind
@@ -77,19 +82,19 @@ class Traveller:
         return self._unstuck(mind.steer(mind.direction_to(waypoint), within_m))
 
     def _unstuck(self, wanted: Move) -> Move:
-        """Where the reflex allows nothing, or the robot dithers, it shuffles along its length for room."""
+        """Where the reflex allows nothing, or the robot dithers, it gets out the way that it came."""
         mind = self._mind
-        if self._shuffle and (move := next(self._shuffle, None)):
-            self._moved_s = mind.now_s
+        if self._escape and (move := next(self._escape, None)):
+            self._moved_s, self._planned_s = mind.now_s, -math.inf
             return move
         move = mind.safe(wanted)
         if move.speed_m_s or abs(move.turn) > moves.GENTLEST_TURN:
             self._moved_s = mind.now_s
-        if mind.where.walked_m - self._progress[1] > DITHER_M:
-            self._progress = mind.now_s, mind.where.walked_m
+        if abs(mind.where.at - self._progress[1]) > DITHER_M:
+            self._progress = mind.now_s, mind.where.at
         if mind.now_s - self._moved_s > BLOCKED_S or mind.now_s - self._progress[0] > DITHER_S:
-            self._progress = mind.now_s, mind.where.walked_m
-            sign = 1 if mind.safe(Move(mind.cruise_m_s)).speed_m_s else -1
-            self._shuffle = moves.step(mind, sign * SHUFFLE_M)
+            self._moved_s, self._progress = mind.now_s, (mind.now_s, mind.where.at)
+            self._unseen_until_s = -math.inf
+            self._escape = moves.make_room(mind, RETREAT_M)
             return STAND
         return move

@@ -14,7 +14,7 @@ MERGE = 2  # Map cells to a side of one of the wave's.
 CELL_M = MERGE * floor_map.CELL_M
 BORDER_CELLS = 12  # The wave runs this far beyond what has been seen, taking the unknown to be free.
 BLOCKED_COST = 100.0  # Of a cell that the body does not fit; a free one costs 1.
-TIGHT_COST = 8.0  # Added at the narrowest fit, falling to nothing where there is room to turn.
+TIGHT_COST = 14.0  # Added at the narrowest fit, falling to nothing where there is room to turn.
 FIT_MARGIN_M = 0.07
 TURN_MARGIN_M = 0.22
 GOAL_CLEARING_CELLS = 2  # A goal's own echoes are no obstacle to reaching it.
@@ -42,7 +42,9 @@ class Wavefront:
         start: complex,
         hazards: Iterable[Hazard],
         goal: complex | None,
+        squeeze: bool,
     ) -> None:
+        """Unless it may `squeeze`, the robot keeps out of gaps in which it could not turn round."""
         known = floor.seen | (floor.echoes > 0)
         for point in (start, start if goal is None else goal):
             column, row = np.clip(floor.cell(point), 0, floor_map.CELLS - 1)
@@ -61,10 +63,13 @@ class Wavefront:
         rows, columns = clearance_m.shape
         self._points = self._origin + CELL_M * (np.arange(columns) + 1j * np.arange(rows)[:, None])
         fit_m, self._turn_m = robot.half_width_m + FIT_MARGIN_M, robot.nose_m
-        cramped = np.interp(clearance_m, (fit_m, max(robot.nose_m, fit_m) + TURN_MARGIN_M), (1, 0))
-        self._cost = np.where(clearance_m < fit_m, BLOCKED_COST, 1 + TIGHT_COST * cramped**2).astype(
-            np.float32
+        roomy_m = max(robot.nose_m, fit_m)
+        cramped = np.interp(clearance_m, (fit_m, roomy_m + TURN_MARGIN_M), (1, 0))
+        # The cells round the robot stay open, or it could find no way out of a gap that it is in.
+        blocked = (clearance_m < fit_m) | (
+            (clearance_m < roomy_m) & (abs(self._points - start) > roomy_m) & (not squeeze)
         )
+        self._cost = np.where(blocked, BLOCKED_COST, 1 + TIGHT_COST * cramped**2).astype(np.float32)
         for hazard in hazards:
             self._cost += hazard.cost * np.maximum(1 - abs(self._points - hazard.at) / hazard.radius_m, 0)
         self._start = start
@@ -76,7 +81,7 @@ class Wavefront:
         return min(max(round(offset.imag), 0), rows - 1), min(max(round(offset.real), 0), columns - 1)
 
     def _spread(self, source: tuple[int, int]) -> np.ndarray:
-        arrival = np.full_like(self._cost, 1e9)
+        arrival: np.ndarray = np.full_like(self._cost, 1e9)
         arrival[source] = 0
         diagonal_cost = self._cost * np.float32(np.sqrt(2))
         for _ in range(MAX_ROUNDS):

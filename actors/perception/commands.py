@@ -91,9 +91,7 @@ def _give(lesson: Lesson) -> None:
 
 def _list(_: argparse.Namespace) -> None:
     for agent in load_library(learned.load(MEMORY_KEY)).agents.values():
-        print(
-            f"{agent.name:<16} {agent.valence:<11} {agent.diameter_m:g} m wide, {len(agent.top_down)} ART2 units"
-        )
+        print(f"{agent.name:<16} {agent.valence:<11} {agent.diameter_m:g} m, {len(agent.top_down)} units")
 
 
 def _evaluate(options: argparse.Namespace) -> None:

@@ -25,11 +25,15 @@ class Confusion(NamedTuple):
     @property
     def title(self) -> str:
         right = sum(row.get(truth, row["unknown"]) for truth, row in self.counts.items())
-        return f"vigilance {self.vigilance:g}: {right} of {sum(sum(r.values()) for r in self.counts.values())} right"
+        total = sum(sum(row.values()) for row in self.counts.values())
+        return f"vigilance {self.vigilance:g}: {right} of {total} right"
 
     def table(self) -> str:
         width = max(map(len, [*self.counts, *self.answers])) + 2
-        rows = [["", *self.answers], *([truth, *row.values()] for truth, row in self.counts.items())]
+        rows = [
+            ["", *self.answers],
+            *([truth, *map(str, row.values())] for truth, row in self.counts.items()),
+        ]
         return "\n".join([self.title, *("".join(f"{cell:>{width}}" for cell in row) for row in rows)])
 
 

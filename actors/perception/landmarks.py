@@ -70,7 +70,7 @@ class Landmarks:
         vivid = cv2.inRange(hsv, *VIVID)
         if cv2.countNonZero(vivid) < MIN_AREA_PX:
             return []
-        labels = cv2.LUT(cv2.extractChannel(hsv, 0), self._labels) & vivid
+        labels = cv2.bitwise_and(cv2.LUT(cv2.extractChannel(hsv, 0), self._labels), vivid)
         counts = np.bincount(labels[vivid > 0], minlength=self._magenta).tolist()
         found = []
         for label, name in enumerate(self.names, 1):
@@ -78,7 +78,8 @@ class Landmarks:
                 continue
             mask = (labels == label).view(np.uint8)
             for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-                x, y, width, height = box = cv2.boundingRect(contour)
+                x, y, width, height = cv2.boundingRect(contour)
+                box = x, y, width, height
                 area = cv2.countNonZero(mask[y : y + height, x : x + width])
                 if area < max(MIN_AREA_PX, MIN_FILL * width * height) or x == 0 or x + width == mask.shape[1]:
                     continue

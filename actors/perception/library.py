@@ -52,7 +52,7 @@ class Library:
             return cls(agents)
         except ValueError as error:
             raise InputError(
-                f"{where}: is damaged or from another version ({error}). Delete it and teach its agents again."
+                f"{where}: is damaged or from another version ({error}). Delete it, and teach again."
             ) from None
 
     def encode(self) -> bytes:
