@@ -2,18 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any
 
 import msgspec
 
 from graph.bus import wire
 from graph.bus.links import Receiver
+from graph.bus.wire import Letter
 from graph.cell import Cell
 from graph.plan import Edge
 from schemas.errors import RunError
-from schemas.message import Envelope, Message
-
-Letter = tuple[Envelope, Any]
+from schemas.message import Message
 
 
 class Inlet:
@@ -22,16 +20,11 @@ class Inlet:
         self.receiver: Receiver | None = None
         self.queue: deque[Letter] = deque()
         self.taken = self.waited_ns = self.dropped = 0
-        self._decode = wire.decoder(kind)
+        self.decode = wire.decoder(kind)
 
-    def open(self, packet: wire.Buffer) -> Letter:
-        try:
-            return self._decode(packet)
-        except msgspec.ValidationError as error:
-            problem = str(error).replace("$[1].", "").replace("$[0]", "envelope")
-            raise RunError(
-                f'"{self.edge.port}" sent a message that does not fit its type: {problem}.'
-            ) from None
+    def misfit(self, error: msgspec.ValidationError) -> RunError:
+        problem = str(error).replace("$[1].", "").replace("$[0]", "envelope")
+        return RunError(f'"{self.edge.port}" sent a message that does not fit its type: {problem}.')
 
 
 class LocalLink:
@@ -42,5 +35,10 @@ class LocalLink:
     def __init__(self, inlet: Inlet, arrive: Callable[[Inlet, Letter], None]) -> None:
         self._inlet, self._arrive = inlet, arrive
 
-    def put(self, packet: bytes) -> None:
-        self._arrive(self._inlet, self._inlet.open(packet))
+    def put(self, packet: bytes) -> bool:
+        try:
+            letter = self._inlet.decode(packet)
+        except msgspec.ValidationError as error:
+            raise self._inlet.misfit(error) from None
+        self._arrive(self._inlet, letter)
+        return True

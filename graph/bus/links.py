@@ -13,7 +13,7 @@ from typing import Protocol
 import msgspec
 
 from graph.bus.pool import Borrower, Pool, Slot
-from graph.bus.wire import PAIR, Buffer, encode
+from graph.bus.wire import PAIR, Decoder, Letter, encode
 from schemas.message import Queue
 
 INLINE_BYTES = 16 << 10
@@ -35,7 +35,8 @@ class Link(Protocol):
 
     dropped: int
 
-    def put(self, packet: bytes) -> None: ...
+    def put(self, packet: bytes) -> bool:
+        """Returns whether the packet was queued."""
 
 
 class SocketLink:
@@ -62,8 +63,20 @@ class SocketLink:
         if not self._latest:
             self._far_end.close()
 
-    def put(self, packet: bytes) -> None:
-        self._send(packet)
+    def put(self, packet: bytes) -> bool:
+        if self._latest and self._unread.poll(0):
+            self._take_back()
+        while True:
+            try:
+                self._socket.send(packet)
+                return True
+            except BlockingIOError:
+                if self._wait(lambda ms: bool(self._room.poll(ms))):
+                    continue
+            except ConnectionError:
+                pass
+            self.dropped += 1
+            return False
 
     def lend(self, slot: Slot, place: bytes) -> None:
         while not self._latest and self._pool.leases(self._reader) >= MAX_LEASES:
@@ -71,7 +84,7 @@ class SocketLink:
                 self.dropped += 1
                 return
         slot.view[self._reader] = 1
-        if not self._send(place):
+        if not self.put(place):
             slot.view[self._reader] = 0
 
     def promise(self, time_ns: int) -> bool:
@@ -87,21 +100,6 @@ class SocketLink:
     def close(self) -> None:
         self._socket.close()
         self._far_end.close()
-
-    def _send(self, data: bytes) -> bool:
-        if self._latest and self._unread.poll(0):
-            self._take_back()
-        while True:
-            try:
-                self._socket.send(data)
-                return True
-            except BlockingIOError:
-                if self._wait(lambda ms: bool(self._room.poll(ms))):
-                    continue
-            except ConnectionError:
-                pass
-            self.dropped += 1
-            return False
 
     def _take_back(self) -> None:
         """Removes the unread message from the reader's end. The kernel gives it to one of us, never both."""
@@ -133,8 +131,8 @@ class Receiver:
         self.promise_ns = 0
         self._borrower = Borrower(pool_fd, reader)
 
-    def receive(self) -> Buffer | None:
-        """The next packet, if there is one. Raises `EOFError` once the sender is gone."""
+    def receive(self, decode: Decoder) -> Letter | None:
+        """The next message, if there is one. Raises `EOFError` once the sender is gone."""
         while True:
             try:
                 data = os.read(self.fd, INLINE_BYTES)
@@ -143,9 +141,9 @@ class Receiver:
             if not data:
                 raise EOFError
             if data[0] == _PACKET:
-                return data
+                return decode(data)
             if data[0] == _PLACE:
-                return self._borrower.borrow(*_decode(data))
+                return decode(self._borrower.borrow(*_decode(data)))
             self.promise_ns = _decode(data)
 
     def close(self) -> None:

@@ -53,7 +53,7 @@ class Outlet(Output[Any]):
         return link
 
     def loan(self, size: int) -> memoryview:
-        if not self._sockets:
+        if not self._sockets or size <= INLINE_BYTES:
             return super().loan(size)
         self._loaned = self._pool.take(BULK_OFFSET + size, self._loaned)
         self._loan = self._loaned.view[BULK_OFFSET : BULK_OFFSET + size]
@@ -71,18 +71,24 @@ class Outlet(Output[Any]):
             causes = ((trigger.port, trigger.incarnation, trigger.sequence),) if trigger else ()
         elif len(causes) > MAX_CAUSES:
             raise ValueError(f"A message names at most {MAX_CAUSES} causes, not {len(causes)}.")
-        head = PAIR + encode((self.port, self._incarnation, self.sequence, now, sensed_ns, causes))
+        envelope = self.port, self._incarnation, self.sequence, now, sensed_ns, causes
         if self._bulk:
-            self._send_bulk(head, message, self._bulk)
-        elif len(packet := head + (payload := encode(message))) > INLINE_BYTES:
-            self._send_in_parts(head, b"", payload, None)
-        else:
-            for link in self._links:
-                link.put(packet)
-            self.sequence += 1
-            self.hash.add(now, payload)
-            if self.tap:
-                self.tap(self.port, now, packet)
+            data = getattr(message, self._bulk)
+            if type(data) is not memoryview or data.nbytes > INLINE_BYTES or not data.c_contiguous:
+                self._send_bulk(PAIR + encode(envelope), message, self._bulk)
+                return
+        packet = encode((envelope, message))
+        if len(packet) > INLINE_BYTES:
+            head = PAIR + encode(envelope)
+            self._send_in_parts(head, b"", memoryview(packet)[len(head) :], None)
+            return
+        for link in self._links:
+            link.put(packet)
+        # Readers are not kept waiting for what follows.
+        self.sequence += 1
+        self.hash.add(now, packet[len(PAIR) + len(encode(envelope)) :])
+        if self.tap:
+            self.tap(self.port, now, packet)
 
     def _send_bulk(self, head: bytes, message: Message, field: str) -> None:
         data, slot = getattr(message, field), None

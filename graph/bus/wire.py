@@ -14,7 +14,8 @@ PAIR = b"\x92"
 MAX_MESSAGE_BYTES = 256 << 20
 
 Buffer = bytes | memoryview
-Decoder = Callable[[Buffer], tuple[Envelope, Any]]
+Letter = tuple[Envelope, Any]
+Decoder = Callable[[Buffer], Letter]
 
 
 def _plain(value: Any) -> Any:

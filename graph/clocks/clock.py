@@ -6,8 +6,11 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from graph.bus.inlet import Inlet, Letter
+import msgspec
+
+from graph.bus.inlet import Inlet
 from graph.bus.links import Receiver, SocketLink
+from graph.bus.wire import Letter
 from graph.cell import Cell
 from graph.plan import Edge, Plan
 
@@ -64,11 +67,12 @@ class Clock:
 
     def _receive(self, inlet: Inlet) -> Letter | None:
         try:
-            packet = inlet.receiver.receive() if inlet.receiver else None
+            return inlet.receiver.receive(inlet.decode) if inlet.receiver else None
         except EOFError:
             self._forget(inlet)
             return None
-        return inlet.open(packet) if packet else None
+        except msgspec.ValidationError as error:
+            raise inlet.misfit(error) from None
 
     def _forget(self, inlet: Inlet) -> None:
         if inlet.receiver:

@@ -9,8 +9,9 @@ import heapq
 from collections.abc import Callable
 from typing import Any
 
-from graph.bus.inlet import Inlet, Letter
+from graph.bus.inlet import Inlet
 from graph.bus.links import Receiver, SocketLink
+from graph.bus.wire import Letter
 from graph.cell import Cell
 from graph.clocks.clock import FOREVER, Clock
 from graph.plan import Edge, Plan

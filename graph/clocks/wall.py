@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 
-from graph.bus.inlet import Inlet, Letter
+from graph.bus.inlet import Inlet
 from graph.bus.links import SocketLink
+from graph.bus.wire import Letter
 from graph.cell import Cell
 from graph.clocks.clock import Clock
 from graph.plan import Edge, Plan
@@ -44,7 +45,7 @@ class WallClock(Clock):
                 inlet
             ):  # The usual case: one message, and nothing to order it against.
                 now = monotonic_ns() - epoch_ns
-                inlet.cell.deliver(now, inlet.edge.input, *letter)
+                inlet.cell.deliver(now, inlet.edge.input, letter[0], letter[1])
                 inlet.taken += 1
                 inlet.waited_ns += now - letter[0].sent_ns
                 del letter  # Returns its lease.

@@ -31,11 +31,11 @@ class Wired:
             return Receiver(far)
 
     def send(self, value, size=LARGE):
-        self.outlet.send(Image(value, 1, np.full(size, value % 256, np.uint8)))
+        self.outlet.send(Image(value, 1, np.full(size, value % 256, np.uint8).data))
 
     def take(self, reader=0):
-        packet = self.readers[reader].receive()
-        return packet and wire.decoder(Image)(packet)[1]
+        letter = self.readers[reader].receive(wire.decoder(Image))
+        return letter and letter[1]
 
 
 def is_whole(image):
@@ -46,9 +46,9 @@ def is_whole(image):
 def test_the_wire_is_standard_msgpack_at_every_size(size):
     wired = Wired("lossless")
     wired.send(3, size)
-    packet = wired.readers[0].receive()
+    packet = wired.readers[0].receive(bytes)
     expected = [["camera.images", 0, 0, 7, 7, []], {"width_px": 3, "height_px": 1, "rgb": b"\3" * size}]
-    assert bytes(packet) == msgpack.packb(expected)
+    assert packet == msgpack.packb(expected)
 
 
 @pytest.mark.parametrize("size", [10, LARGE])
