@@ -11,6 +11,14 @@ from sim.stage import Stage
 NOISE_LEVELS = 3.0  # Of 255.
 
 
+def render_view(stage: Stage, robot: Description, head: Sequence[float]) -> np.ndarray:
+    """RGB pixels, seen from a head at this position and quaternion."""
+    camera = robot.camera
+    ahead, _, up = np.reshape(stage.bullet.getMatrixFromQuaternion(head[3:]), (3, 3)).T
+    eye = up * (camera.height_m - robot.leg.drop_m) + head[:3]
+    return stage.render(eye, ahead, up, (camera.width_px, camera.height_px), camera.field_deg)
+
+
 class HeadCamera:
     def __init__(self, robot: Description, stage: Stage, rng: np.random.Generator) -> None:
         self._robot, self._stage, self._rng = robot, stage, rng
@@ -20,11 +28,7 @@ class HeadCamera:
         self._noise = np.maximum([noise, -noise], 0).astype(np.uint8)
 
     def capture(self, head: Sequence[float]) -> np.ndarray:
-        """RGB pixels, seen from a head at this position and quaternion."""
-        camera = self._robot.camera
-        ahead, _, up = np.reshape(self._stage.bullet.getMatrixFromQuaternion(head[3:]), (3, 3)).T
-        eye = up * (camera.height_m - self._robot.leg.drop_m) + head[:3]
-        clean = self._stage.render(eye, ahead, up, (camera.width_px, camera.height_px), camera.field_deg)
+        clean = render_view(self._stage, self._robot, head)
         start = self._rng.integers(self._values)
         brighter, darker = self._noise[:, start : start + self._values].reshape(2, *clean.shape)
         return cv2.subtract(cv2.add(clean, brighter), darker)

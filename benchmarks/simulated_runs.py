@@ -1,0 +1,54 @@
+"""Runs the whole robot graph on the logical clock, for the benchmarks of the body and its senses."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+import graph
+from graph.logs.reader import Log
+from schemas.message import SECOND_NS
+from schemas.world import World
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+
+Timed = list[tuple[float, Any]]
+
+
+def simulate(
+    say: Sequence[str],
+    world: str | World = "empty",
+    seed: int = 0,
+    duration_s: float | None = None,
+    ports: Sequence[str] = (),
+    settings: dict[str, Any] | None = None,
+    local: bool = True,
+) -> tuple[dict[str, Any], dict[str, Timed]]:
+    """The summary, and each of `ports`' messages with its time. Agents that the user taught play no part."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_DATA_HOME"] = folder
+        if isinstance(world, World):
+            Path(folder, "world.yaml").write_text(
+                yaml.safe_dump(msgspec.json.decode(msgspec.json.encode(world)))
+            )
+            world = str(Path(folder, "world.yaml"))
+        log = Path(folder, "run.mcap") if ports else None
+        options = {"world": world, "say": list(say)}
+        summary = graph.run(
+            "robot",
+            options=options,
+            set=settings,
+            seed=seed,
+            duration_s=duration_s,
+            fast=True,
+            local=local,
+            record=log,
+        )
+        messages: dict[str, Timed] = {port: [] for port in ports}
+        for envelope, message in Log(log).letters(ports) if log else ():
+            messages[envelope.port].append((envelope.sent_ns / SECOND_NS, message))
+        return summary, messages

@@ -1,0 +1,64 @@
+"""The graph's speed beside a bare PyBullet loop, in alternating rounds: python -m benchmarks.simulation
+
+The bare loop replays the graph's own joint targets in the same world, so it does the same physics, range
+rays and rendering, with no CPG, perception, decision, scoring, camera noise or messages.
+"""
+
+import statistics
+import time
+
+import numpy as np
+
+from benchmarks.simulated_runs import Timed, simulate
+from schemas.description_file import load_description
+from schemas.world import World
+from sim.actor import FRAME_TICKS
+from sim.camera import render_view
+from sim.physics import Physics
+from sim.sensors import Sensors
+from sim.stage import Stage
+
+DURATION_S = 20
+ROUNDS = 3
+SEED = 1000
+CASES = (("avanza veinte metros despacio", "home"), ("explora", "home"))
+
+
+def bare_loop(world: World, targets: Timed) -> float:
+    """Seconds on the wall clock."""
+    robot = load_description()
+    physics, stage = Physics(robot, world), Stage(world)
+    sensors = Sensors(physics, np.random.default_rng(SEED))
+    began = time.perf_counter()
+    for tick, (_, message) in enumerate(targets):
+        physics.advance()
+        sensors.read()
+        physics.command(message.angles_rad)
+        if tick % FRAME_TICKS == 0:
+            stage.move_objects(physics.object_frames())
+            render_view(stage, robot, physics.head)
+    elapsed_s = time.perf_counter() - began
+    physics.close()
+    stage.close()
+    return elapsed_s
+
+
+def main() -> None:
+    for order, world in CASES:
+        _, messages = simulate([order], world, SEED, DURATION_S, ["cpg.targets", "body.scene"])
+        rounds = [
+            (
+                bare_loop(messages["body.scene"][0][1].world, messages["cpg.targets"]),
+                simulate([order], world, SEED, DURATION_S)[0]["wall_s"],
+                simulate([order], world, SEED, DURATION_S, local=False)[0]["wall_s"],
+            )
+            for _ in range(ROUNDS)
+        ]
+        bare, local, ray = (DURATION_S / statistics.median(times) for times in zip(*rounds, strict=True))
+        print(
+            f'"{order}": bare {bare:.1f}×, --fast --local {local:.1f}× ({local / bare:.0%}), on Ray {ray:.1f}×'
+        )
+
+
+if __name__ == "__main__":
+    main()
