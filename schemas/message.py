@@ -27,6 +27,9 @@ class Message(msgspec.Struct, frozen=True):
     display: ClassVar[bool] = False
     """Telemetry, for people to look at. It is recorded, but left out of the digest."""
 
+    retained: ClassVar[bool] = False
+    """A state that holds until the next message, so a reader that restarts is given the last one."""
+
     personal: ClassVar[bool] = False
     """An operator's picture, voice or talk. When it is live, it is recorded only on request."""
 
