@@ -55,9 +55,7 @@ def main() -> None:
             for _ in range(ROUNDS)
         ]
         bare, local, ray = (DURATION_S / statistics.median(times) for times in zip(*rounds, strict=True))
-        print(
-            f'"{order}": bare {bare:.1f}×, --fast --local {local:.1f}× ({local / bare:.0%}), on Ray {ray:.1f}×'
-        )
+        print(f'"{order}": bare {bare:.1f}×, --local {local:.1f}× ({local / bare:.0%}), on Ray {ray:.1f}×')
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ CELL_M = 0.05
 CELLS = 320  # 16 m a side. The map slides when the robot nears its edge.
 EDGE_CELLS = 60
 MARK_WITHIN_M = 1.2  # Further off, a sensor's cone is wide enough to shut a doorway.
+FIRM_WITHIN_M = 0.8
 CLEAR_SHORT_M = 0.08  # A beam clears the cells that it crosses, up to this far from its echo.
 SIGHT_M = 1.8  # The camera can be relied on to this distance.
 NEAR_CELLS = 20  # What steering and the reflex attend to.
@@ -27,8 +28,12 @@ class FloorMap:
         self._mark_within_m = min(MARK_WITHIN_M, robot.ranges.max_m * 0.95)
         self._near_cells = NEAR_CELLS + round(robot.head_m / CELL_M)
         self.origin = -complex(CELLS, CELLS) * CELL_M / 2
-        self.echoes = np.zeros((CELLS, CELLS), np.float32)
+        self._echoes = np.zeros((CELLS, CELLS), np.float32)
         """By row (y) and column (x): 0 if free, else `RECENT_M` more than the distance walked at its echo."""
+        self._firm = self._echoes.copy()
+        """Likewise, for close echoes. A beam that sweeps past a wall's end would wipe it out just before the
+        body comes alongside, so these are cleared only while the robot stands still."""
+        self._walked_m = 0.0
         self.seen = np.zeros((CELLS, CELLS), np.uint8)
         self._exact = np.zeros((CELLS, CELLS), np.complex64)  # Where in its cell each echo was.
 
@@ -37,18 +42,26 @@ class FloorMap:
         offset = (point - self.origin) / CELL_M
         return int(offset.real), int(offset.imag)
 
-    def sense(self, head: Viewpoint, ranges_m: Sequence[float], walked_m: float) -> None:
+    def sense(self, head: Viewpoint, ranges_m: Sequence[float], walked_m: float, moving: bool) -> None:
         start = self.cell(head.at)
         if min(start) < EDGE_CELLS or max(start) > CELLS - EDGE_CELLS:
             self._slide(CELLS // 2 - start[0], CELLS // 2 - start[1])
             start = self.cell(head.at)
         for bearing, range_m in zip(self._bearings, ranges_m, strict=True):
             if range_m > CLEAR_SHORT_M:
-                cv2.line(self.echoes, start, self.cell(head.place(range_m - CLEAR_SHORT_M, bearing)), (0,))
+                end = self.cell(head.place(range_m - CLEAR_SHORT_M, bearing))
+                for layer in (self._echoes,) if moving else (self._echoes, self._firm):
+                    cv2.line(layer, start, end, (0,))
         for bearing, range_m in zip(self._bearings, ranges_m, strict=True):
             if range_m < self._mark_within_m:
                 column, row = self.cell(echo := head.place(range_m, bearing))
-                self.echoes[row, column], self._exact[row, column] = walked_m + RECENT_M, echo
+                self._echoes[row, column], self._exact[row, column] = walked_m + RECENT_M, echo
+                if range_m < FIRM_WITHIN_M:
+                    self._firm[row, column] = walked_m + RECENT_M
+        self._walked_m = walked_m
+
+    def occupied(self) -> np.ndarray:
+        return (self._echoes > 0) | (self._firm > self._walked_m)
 
     def note_view(self, head: Viewpoint, ranges_m: Sequence[float]) -> None:
         """The camera has seen as far as each range sensor's echo, in that sensor's third of its view."""
@@ -69,21 +82,23 @@ class FloorMap:
         """Gives up seeing the floor round a point."""
         cv2.circle(self.seen, self.cell(point), NEAR_CELLS // 2, (1,), cv2.FILLED)
 
-    def near(self, point: complex, walked_m: float) -> np.ndarray:
+    def near(self, point: complex) -> np.ndarray:
         """The recent echoes round `point`, relative to it."""
         column, row = self.cell(point)
         reach = self._near_cells
         window = slice(max(row - reach, 0), row + reach), slice(max(column - reach, 0), column + reach)
-        return self._exact[window][self.echoes[window] > walked_m] - point
+        return (
+            self._exact[window][np.maximum(self._echoes[window], self._firm[window]) > self._walked_m] - point
+        )
 
-    def forget(self, walked_m: float) -> None:
+    def forget(self) -> None:
         """Keeps only the recent echoes, so that everywhere is worth a new look."""
         self.seen[:] = 0
-        self.echoes[self.echoes <= walked_m] = 0
+        self._echoes[self._echoes <= self._walked_m] = 0
 
     def _slide(self, columns: int, rows: int) -> None:
         self.origin -= complex(columns, rows) * CELL_M
-        for layer in (self.echoes, self.seen, self._exact):
+        for layer in (self._echoes, self._firm, self.seen, self._exact):
             layer[:] = np.roll(layer, (rows, columns), (0, 1))
             layer[slice(rows) if rows >= 0 else slice(rows, None)] = 0
             layer[:, slice(columns) if columns >= 0 else slice(columns, None)] = 0

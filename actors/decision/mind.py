@@ -66,8 +66,8 @@ class Mind:
         where = self.where
         where.advance(drive, now_s - self.now_s, senses.heading_deg, sensed_ns)
         self.now_s, self.gripping = now_s, senses.gripping
-        self.floor.sense(where.head, senses.ranges_m, where.walked_m)
-        self._obstacles = self.floor.near(where.at, where.walked_m)
+        self.floor.sense(where.head, senses.ranges_m, where.walked_m, bool(drive.speed_m_s or drive.turn))
+        self._obstacles = self.floor.near(where.at)
         self._around = self._obstacles * cmath.rect(1, -where.heading_rad)
 
     def see(self, sightings: Sightings, source: Envelope, senses: Senses, now_s: float) -> None:

@@ -11,7 +11,7 @@ SIDE_MARGIN_M = 0.03
 STOP_GAP_M = 0.12  # Left between an obstacle and the mandibles, or the tail.
 BRAKING_PER_S = 2.5  # The speed allowed, for each metre beyond that gap.
 CREEP_M_S = 0.03  # Less than this is standing still.
-TURN_MARGIN_M = 0.04
+TURN_MARGIN_M = 0.05
 TURN_AHEAD_RAD = 0.25  # What a pivot covers before it can stop.
 
 

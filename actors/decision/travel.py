@@ -61,7 +61,7 @@ class Traveller:
             if self._unseen is None:
                 self._squeezing = self._thorough and not self._squeezing
                 if not self._squeezing:
-                    floor.forget(mind.where.walked_m)
+                    floor.forget()
             self._path = wave.path_to(mind.where.head.at if self._unseen is None else self._unseen)
         return self._follow(math.inf)
 

@@ -13,7 +13,7 @@ from schemas.description import Description
 MERGE = 2  # Map cells to a side of one of the wave's.
 CELL_M = MERGE * floor_map.CELL_M
 BORDER_CELLS = 12  # The wave runs this far beyond what has been seen, taking the unknown to be free.
-BLOCKED_COST = 100.0  # Of a cell that the body does not fit; a free one costs 1.
+BLOCKED_COST = 300.0  # Of a cell that the body does not fit; a free one costs 1.
 TIGHT_COST = 14.0  # Added at the narrowest fit, falling to nothing where there is room to turn.
 FIT_MARGIN_M = 0.07
 TURN_MARGIN_M = 0.22
@@ -45,7 +45,8 @@ class Wavefront:
         squeeze: bool,
     ) -> None:
         """Unless it may `squeeze`, the robot keeps out of gaps in which it could not turn round."""
-        known = floor.seen | (floor.echoes > 0)
+        occupied = floor.occupied()
+        known = floor.seen | occupied
         for point in (start, start if goal is None else goal):
             column, row = np.clip(floor.cell(point), 0, floor_map.CELLS - 1)
             known[row, column] = 1
@@ -54,7 +55,7 @@ class Wavefront:
         x0, y0 = max(x - border, 0) // MERGE * MERGE, max(y - border, 0) // MERGE * MERGE
         window = slice(y0, y + height + border), slice(x0, x + width + border)
         self._origin = floor.origin + complex(x0, y0) * floor_map.CELL_M
-        free = (floor.echoes[window] == 0).view(np.uint8)
+        free = (~occupied[window]).view(np.uint8)
         if goal is not None:
             column, row = floor.cell(goal)
             cv2.circle(free, (column - x0, row - y0), MERGE * GOAL_CLEARING_CELLS, (1,), cv2.FILLED)
