@@ -25,12 +25,16 @@ def read(path: Path) -> list[dict[str, str]]:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
     except (UnicodeDecodeError, csv.Error):
         pass
-    raise InputError(f'{path}: must be CSV, saved as UTF-8, with a line that names the columns, "path" among them.')
+    raise InputError(
+        f'{path}: must be CSV, saved as UTF-8, with a line that names the columns, "path" among them.'
+    )
 
 
 def _row(path: Path, header: list[str], cells: list[str]) -> dict[str, str]:
     if "".join(cells[len(header) :]).strip():
-        raise InputError(f'{path}: the row of "{cells[0]}" has more values than columns. Quote any with a comma.')
+        raise InputError(
+            f'{path}: the row of "{cells[0]}" has more values than columns. Quote any with a comma.'
+        )
     if twice := [name for name in header if name and header.count(name) > 1]:
         raise InputError(f'{path}: has two columns named "{twice[0]}".')
     return dict.fromkeys(header, "") | dict(zip(header, map(str.strip, cells), strict=False))

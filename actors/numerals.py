@@ -9,18 +9,20 @@ from typing import Literal, NamedTuple
 
 Unit = Literal["m", "deg", ""]
 
-_SMALL = """cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince dieciseis
-diecisiete dieciocho diecinueve veinte veintiuno veintidos veintitres veinticuatro veinticinco veintiseis
+_SMALL = """cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince dieciséis
+diecisiete dieciocho diecinueve veinte veintiuno veintidós veintitrés veinticuatro veinticinco veintiséis
 veintisiete veintiocho veintinueve"""
 _TENS = "treinta cuarenta cincuenta sesenta setenta ochenta noventa"
 _HUNDREDS = """ciento doscientos trescientos cuatrocientos quinientos seiscientos setecientos ochocientos
 novecientos"""
-NUMBERS = {
+_SPELLED = {
     **{word: value for value, word in enumerate(_SMALL.split())},
     **{word: 30 + 10 * step for step, word in enumerate(_TENS.split())},
     **{word: 100 + 100 * step for step, word in enumerate(_HUNDREDS.split())},
-    **{"un": 1, "veintiun": 21, "cien": 100, "mil": 1000},
+    **{"un": 1, "veintiún": 21, "cien": 100, "mil": 1000},
 }
+_NUMBERS = {word.translate(str.maketrans("éóú", "eou")): value for word, value in _SPELLED.items()}
+_NAMES = {value: word for word, value in _NUMBERS.items()}
 _UNIT_WORDS: dict[str, tuple[Unit, float]] = {
     "metros metro m mts mt": ("m", 1),
     "centimetros centimetro cm cms": ("m", 0.01),
@@ -28,8 +30,9 @@ _UNIT_WORDS: dict[str, tuple[Unit, float]] = {
     "kilometros kilometro km": ("m", 1000),
     "grados grado °": ("deg", 1),
 }
-UNITS = {word: unit for words, unit in _UNIT_WORDS.items() for word in words.split()}
-WORDS = ("metros", "metro", "medio", "grados", "centimetros", *NUMBERS, "punto", "cuarto", "de")
+_ABBREVIATIONS = {word: words.split()[0] for words in _UNIT_WORDS for word in words.split()[2:]}
+_UNITS = {word: unit for words, unit in _UNIT_WORDS.items() for word in words.split()}
+WORDS = ("metros", "metro", "medio", "grados", "centímetros", *_SPELLED, "punto", "cuarto", "de")
 """What a person needs in order to say any amount."""
 
 # "1,500" and "1.500" are left out: each is 1.5 to some people and 1500 to others.
@@ -60,6 +63,27 @@ def read_amount(words: Sequence[str], start: int) -> tuple[Amount, int] | None:
     return amount and (Amount(round(amount.value, 6), amount.unit), reader.at)
 
 
+def spell(words: Sequence[str]) -> list[str]:
+    """`words` with digits and abbreviated units written out, as they are said."""
+    said: list[str] = []
+    for word in words:
+        if word in _ABBREVIATIONS:
+            said.append(_ABBREVIATIONS[word])
+        elif match := re.fullmatch(r"([0-9]{1,3})(?:[.,]([1-9][0-9]?))?", word):
+            said += _spell(int(match[1])) + (["punto", *_spell(int(match[2]))] if match[2] else [])
+        else:
+            said.append(word)
+    return said
+
+
+def _spell(number: int) -> list[str]:
+    if number in _NAMES:
+        return [_NAMES[number]]
+    if number > 100:
+        return [_HUNDREDS.split()[number // 100 - 1], *_spell(number % 100)]
+    return [_NAMES[number // 10 * 10], "y", _NAMES[number % 10]]
+
+
 class _Reader:
     def __init__(self, words: Sequence[str], at: int) -> None:
         self.words = words
@@ -77,9 +101,9 @@ class _Reader:
         if self.peek() == "vuelta" and value in (0.25, 0.75):
             self.at += 1
             return Amount(360 * value, "deg")
-        if self.peek() not in UNITS:
+        if self.peek() not in _UNITS:
             return None if self.peek(-1) in ("un", "de", "medio") else Amount(value, "")
-        unit, scale = UNITS[self.peek()]
+        unit, scale = _UNITS[self.peek()]
         self.at += 1
         value += self.choose(_AND_A_PART)
         return Amount(value * scale + (self.centimetres() / 100 if (unit, scale) == ("m", 1) else 0), unit)
@@ -89,10 +113,10 @@ class _Reader:
         start = self.at
         self.at += self.peek() in ("y", "con")
         value = self.number()
-        if value and UNITS.get(self.peek()) == ("m", 0.01):
+        if value and _UNITS.get(self.peek()) == ("m", 0.01):
             self.at += 1
             return value
-        if value and 10 <= value < 100 and self.peek() not in UNITS:
+        if value and 10 <= value < 100 and self.peek() not in _UNITS:
             return value
         self.at = start
         return 0
@@ -116,7 +140,7 @@ class _Reader:
         total, room = None, 10_000
         while True:
             skip = room == 10 and self.peek() == "y"
-            value = NUMBERS.get(self.peek(skip))
+            value = _NUMBERS.get(self.peek(skip))
             if value is None or value >= room or (value == 0 and total is not None):
                 return total
             self.at += 1 + skip

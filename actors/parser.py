@@ -21,7 +21,7 @@ MAX_CHARACTERS = 1000  # A chain of ten long commands has about 600.
 STOP = Reading((Command("stop"),))
 TALK = Reading(reason="no es una orden")
 
-NEGATIONS = {"no", "nunca", "jamas", "ni", "tampoco"}
+_NEGATIONS = {"no", "nunca", "jamas", "ni", "tampoco"}
 _TAKES_OBJECT = {"search", "grab", "release", "carry"}
 _LED = {"forward", "backward", "left", "right", "object", "place"}
 _VERBS = {"walk", "go", "spin", "turn", "turn_around", *_TAKES_OBJECT}
@@ -40,6 +40,11 @@ def parse(text: str, vocabulary: Vocabulary) -> Reading:
     if reading == TALK:
         return _explain(terms)
     return replace(reading, attention=any(term.role == "name" for term in terms))
+
+
+def negates(text: str) -> bool:
+    """Whether it begins with a word such as "no", which a recogniser must never smooth away."""
+    return not _NEGATIONS.isdisjoint(split(text)[:1])
 
 
 def _cut(words: Sequence[str], vocabulary: Vocabulary) -> list[Term]:
@@ -135,7 +140,7 @@ def _clause(terms: list[Term], vocabulary: Vocabulary, held: str | None = None) 
 def _explain(terms: list[Term]) -> Reading:
     """Why talk is no command. The reason never repeats its words, which are personal."""
     roles = [term.role for term in terms if term.role not in ("name", "courtesy", "article")]
-    if terms and terms[0].words in NEGATIONS and len(roles) > 1:
+    if terms and negates(terms[0].words) and len(roles) > 1:
         return Reading(reason="es una negación")
     if roles[-2:] == ["toward", "unknown"] and roles[0] in ("walk", "go", "carry"):
         return Reading(reason="no conozco ese lugar")

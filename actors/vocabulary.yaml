@@ -44,7 +44,7 @@ verbs:
   spin: [gira, date la vuelta, da la vuelta, date vuelta, voltéate, gírate, gire, girar, gires, dar la vuelta,
     darte la vuelta]
   # Alone, these are asked about: which side?
-  turn: [voltea, da vuelta, vuelta, dobla, tuerce, vira, rota, da una vuelta, dale vuelta, dar vuelta, voltear,
+  turn: [voltea, da vuelta, vuelta, dobla, tuerce, rota, da una vuelta, dale vuelta, dar vuelta, voltear,
     voltees, des vuelta, da un giro, haz un giro, giro]
 
 speeds:

@@ -2,6 +2,20 @@
 # "tuning" set the thresholds and, with "words", trained the HMM. "test" is only ever measured on.
 words: [alto, avanza, retrocede, izquierda, derecha, gira, sube, baja, busca, empieza, para, detente, adelante,
   atrás, derecho, explora, suelta]
+# Every sound in many surroundings, and the numbers. These only train.
+sentences: [uno dos tres cuatro cinco seis siete ocho nueve diez, once doce trece catorce quince dieciséis veinte,
+  treinta cuarenta cincuenta sesenta setenta ochenta noventa cien, doce metros dos grados trece centímetros tres kilos,
+  la jarra roja de Jorge cayó bajo la mesa, mi tía tiñe lana fina y teje fajas, el chico echa leche y chocolate,
+  ya llega la lluvia a la calle mayor, guisa el ganso con higos y vinagre, Pepe pide pan papaya y pepino,
+  nunca comimos mango ni melón maduro, el rey corre rumbo al río y ríe, dudo que David diga toda la verdad,
+  su sobrino sabe sumar y sube solo, la niña sueña con piñas y cañas, quita la cubeta que queda aquí cerca,
+  fui feliz con Felipe en la fiesta, el general eligió un reloj japonés, bebe vino bueno y vive bien,
+  tu gato toca todo tu tapete, mírala tírala gírala dila y pídela, lana rana gana cana sana pana y vana,
+  bata pata mata rata lata chata y gata, tubo cubo hubo pudo mudo nudo y jugo, paso caso vaso lazo mazo y raso,
+  una luz azul ilumina la laguna, el muchacho escucha mucho al chofer, los libros grandes pesan bastante,
+  trae tres platos de fruta fresca, cuando quieras puedes guardar el cuaderno, ella halla llaves y yemas,
+  la abeja viaja lejos y deja su hoja, nadie entiende dónde andan ustedes, compramos limpias sombrillas en diciembre,
+  ahorra tierra y borra el carro caro, pero el perro quiere pera y jamón]
 tuning:
   commands: [avanza tres metros, retrocede medio metro, gira a la izquierda, gira a la derecha treinta grados,
     ve a la cocina, lleva el cubo a la sala, busca la pelota, agarra el vaso, más rápido, más despacio,
@@ -22,7 +36,12 @@ tuning:
     ve a la escuela, lleva el libro a la mesa, avanza la ciencia, empieza la clase, gira el planeta,
     el vaso está roto, buenas tardes, qué hora es, ya llegó el jefe, tengo mucha hambre,
     el muro es muy alto, para mañana está bien, mi hermano camina mucho, dos metros de tela,
-    ayer llovió toda la noche, el chofer se fue muy lejos]
+    ayer llovió toda la noche, el chofer se fue muy lejos, banda, tardanza, plaza, manzana, avena,
+    vaca, maja, alhaja, barra, bajo, viaja, pasa, hube, sueño, sudor, suerte, club, guía, pila, giro postal,
+    vida, fila, sirve, jura, buque, rusa, música, pesca, justa, tristeza, impresa, empapa, pobreza, estrella,
+    mecha, derrota, pareja, siembra, tienda, quiera, puede, precede, retoque, antes, cuarto, harto, auto, santo,
+    implora, aurora, suelo, no empieces, él no sube, la vaca baja, tira la basura, vive a la izquierda,
+    avanzan dos metros, lleva el gato a la sala, busca el queso, ve a la oficina, toma el caso]
 test:
   commands: [avanza dos metros, avanza cuatro metros despacio, retrocede un metro, retrocede treinta centímetros,
     camina ocho metros, ve hacia adelante, ve hacia atrás dos metros, muévete hacia adelante medio metro,

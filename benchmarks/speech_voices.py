@@ -50,7 +50,7 @@ class Kokoro:
         phonemes = " ".join(subprocess.check_output(command, text=True).split()) + "."
         ids = [self._symbols[symbol] for symbol in phonemes if symbol in self._symbols]
         style = np.fromfile(self._voices / f"{voice}.bin", np.float32).reshape(-1, 1, 256)[len(ids)]
-        inputs = {"input_ids": np.array([[0, *ids, 0]]), "style": style, "speed": np.float32([speed])}
+        inputs = {"input_ids": np.array([[0, *ids, 0]]), "style": style, "speed": np.array([speed], "f")}
         samples = self._session.run(None, inputs)[0].reshape(1, -1)
         frame = av.AudioFrame.from_ndarray(samples, format="flt", layout="mono")
         frame.sample_rate = KOKORO_RATE_HZ
@@ -64,6 +64,7 @@ def script(part: str) -> Iterator[tuple[str, str]]:
     phrases = yaml.safe_load(Path(__file__).with_name("speech_phrases.yaml").read_bytes())
     if part == "words":
         yield from product(phrases["words"], WORD_VOICES)
+        yield from zip(phrases["sentences"], cycle(("em_santa", "if_sara", "em_santa", "im_nicola")))
     elif part == "tuning":
         yield from zip(phrases[part]["commands"] + phrases[part]["talk"], cycle(TUNING_VOICES))
     else:
@@ -87,8 +88,9 @@ def main() -> None:
         manifest = csv.writer(file)
         manifest.writerow(["path", "text", "speaker"])
         for number, ((text, voice), speed) in enumerate(zip(script(options.part), cycle(SPEEDS))):
-            kokoro.say(text, voice, speed, options.folder / f"{number:03}.flac")
-            manifest.writerow([f"{number:03}.flac", text, voice])
+            if not (clip := options.folder / f"{number:03}.flac").exists():
+                kokoro.say(text, voice, speed, clip)
+            manifest.writerow([clip.name, text, voice])
 
 
 if __name__ == "__main__":

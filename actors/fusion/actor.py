@@ -33,7 +33,7 @@ class Fusion(Actor):
         self._dialogue = Dialogue(self.attention)
         self._channels = Channels()
         self._presence = Presence()
-        self._busy_ns = 0
+        self._busy_ns = self.now_ns
         self.every(HEARTBEAT_S, self._beat)
 
     def on_evidence(self, message: Evidence) -> None:

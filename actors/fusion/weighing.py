@@ -20,7 +20,7 @@ from schemas.evidence import OFFERED_FROM, STOP, SURE, Commands, Evidence, Readi
 # The share of a channel's sure results that are right, as benchmarks/fusion.py prints it.
 RELIABILITY: dict[Channel, float] = {"speech": 0.99, "signs": 0.98, "text": 0.999}
 COINCIDENCE = 12  # Unrelated evidence names the same action about once in as many times as there are letters.
-LIKELIER = 2.0  # The prior of what usually follows. It settles a close call, and never makes a command.
+LIKELIER = 1.5  # The prior of what usually follows. It settles a close call, and never makes a command.
 
 _WHILE_WALKING: tuple[Action, ...] = ("stop", "faster", "slower", "left", "right")
 _FOLLOWS: dict[Action, tuple[Action, ...]] = {

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from actors import vocabulary
 from actors.speech import engines
-from graph.actor import Actor, File, Output
+from graph.actor import Actor, File, Folder, Output
 from schemas.evidence import Caption, ChannelState, Evidence
 from schemas.media import Audio, Streams
 from schemas.message import to_ns
@@ -39,7 +39,7 @@ class Speech(_Hears):
     slow = True
 
     engine: engines.EngineName = "whisper"
-    model: str = ""
+    model: Folder = ""
     """A folder that holds the engine's model, in place of the download."""
 
     state = Output(ChannelState)
@@ -49,13 +49,13 @@ class Speech(_Hears):
         if "audio" not in self.fed:
             return {}
         vocabulary.load(self.vocabulary)
-        return engines.fetch(self.engine, self.model)
+        return {self.engine: engines.locate(self.engine, self.model)[1]}
 
     def start(self) -> None:
         self._stream = "on" if "audio" in self.fed else "ended"
         self._state = ""
         self._live = False
-        self._active_ns = 0
+        self._active_ns = self.now_ns
         self._listener = None
         if "audio" in self.fed:
             from actors.speech.listener import Listener
@@ -103,5 +103,17 @@ class Speech(_Hears):
 class Spotter(_Hears):
     """Listens for stop words alone, with the HMM."""
 
+    def prepare(self) -> dict[str, str]:
+        return {"hmm": engines.locate("hmm", "")[1]} if "audio" in self.fed else {}
+
+    def start(self) -> None:
+        if "audio" in self.fed:
+            from actors.speech.spotter import StopSpotter
+
+            words = vocabulary.load(self.vocabulary)
+            self._spotter = StopSpotter(engines.load("hmm", "", words, self.memory), words)
+
     def on_audio(self, message: Audio) -> None:
-        pass
+        if spotted := self._spotter.push(message.pcm, self.envelope.sensed_ns):
+            evidence, end_ns = spotted
+            self.evidence.send(replace(evidence, live=message.live), end_ns)

@@ -1,6 +1,8 @@
 """`milpies hear` and `milpies speech`."""
 
 import argparse
+import json
+from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from actors import vocabulary
@@ -27,11 +29,65 @@ def hear(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     return 0
 
 
+def speech(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    evaluate = actions.add_parser("evaluate", help="score an engine on recordings")
+    evaluate.add_argument("folder", type=Path, help='holds a manifest.csv with the columns "path" and "text"')
+    _add_engine_options(evaluate)
+    evaluate.set_defaults(act=_evaluate)
+    enroll = actions.add_parser("enroll", help="adapt the HMM and the stop spotter to a voice")
+    enroll.add_argument(
+        "paths", nargs="+", type=Path, metavar="PATH", help="a recording of one word, or a folder of them"
+    )
+    enroll.add_argument(
+        "--text", default="", help="the word; without it, a manifest.csv or the file names say"
+    )
+    enroll.add_argument("--anew", action="store_true", help="forget this profile's earlier recordings")
+    _add_operator_options(enroll)
+    enroll.set_defaults(act=_enroll)
+    options = parser.parse_args(arguments)
+    options.act(options)
+    return 0
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from actors.recordings import audio_chunks
+    from actors.speech import evaluation
+
+    clips = evaluation.clips(options.folder, vocabulary.load(options.vocabulary))
+    engine, words = _load(options)
+    progress = tqdm(clips, unit=" clips", disable=None)
+    report = evaluation.report([evaluation.attempt(c, audio_chunks(c.path), engine, words) for c in progress])
+    if options.json:
+        print(json.dumps(report, ensure_ascii=False))
+        return
+    for error in report["errors"]:
+        print(f'{error["input"]}: {error["outcome"]}: "{error["text"]}" {error["got"]}'.rstrip())
+    for speaker, scores in (*report["speakers"].items(), ("all", report)):
+        print(f"{speaker}: {evaluation.describe(scores)}")
+
+
+def _enroll(options: argparse.Namespace) -> None:
+    from actors.speech import enrolment
+    from actors.speech.hmm.acoustics import Acoustics
+
+    key, acoustics = engines.voice_key(options.profile), Acoustics.load(engines.HMM)
+    earlier = None if options.anew else learned.load(key)
+    said = enrolment.recordings(
+        options.paths, options.text, acoustics.words, vocabulary.load(options.vocabulary)
+    )
+    learned.save(key, acoustics.enrol(said, earlier))
+    if options.json:
+        print(json.dumps({"profile": options.profile, "recordings": len(said)}, ensure_ascii=False))
+    else:
+        print(f'Recordings added to the voice of the profile "{options.profile}": {len(said)}.')
+
+
 def _add_engine_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--engine", choices=get_args(engines.EngineName), default="whisper")
-    parser.add_argument(
-        "--model", default="", metavar="FOLDER", help="the engine's model, in place of the download"
-    )
+    parser.add_argument("--model", default="", metavar="FOLDER", help="your own copy of its model")
     _add_operator_options(parser)
 
 

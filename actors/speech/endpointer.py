@@ -19,13 +19,14 @@ FLOOR_SPAN = 125
 ONSET_RUN = 4  # A vowel lasts longer than this, and a click does not.
 RESUME_RUN = 2
 LEAD = 15  # Kept before the onset, for a first syllable that is too weak to be noticed.
+BURST = 60  # Sound this short between two mutes is a word that was trimmed or gated, with no room around it.
 LONGEST = 1000  # 20 s without a pause is no command, and only its end is kept.
 
 FLOOR_RANK = 0.3  # The floor is this quantile, which the gaps in speech still reach.
 ABOVE_FLOOR_DB = 8.0  # In the best third of the bands.
 BELOW_PEAK_DB = 27.0  # Fainter than this is the room's echo, or someone else.
 VAD_PEAK = 0.5  # webrtcvad goes by level, so quiet sound is raised to this.
-SILENT = 1e-9  # The power of a muted input, which says nothing of the room's noise.
+SILENT = 1e-11  # The power of a muted input, which says nothing of the room's noise.
 
 _BANDS = spectra.mel_filters(12, 150, 3000)
 
@@ -59,6 +60,7 @@ class Endpointer:
         self._level = 0.0
         self._peak = 0.0
         self._run = 0
+        self._unmuted = 0
 
     @property
     def overlong(self) -> bool:
@@ -74,7 +76,7 @@ class Endpointer:
             self._peak = max(self._peak, float(chunk.bands.sum()))
         elif self.open:
             self.pause += 1
-        elif len(self._chunks) > LEAD + ONSET_RUN:
+        elif len(self._chunks) > BURST:
             self._chunks.popleft()
 
     def utterance(self) -> Utterance | None:
@@ -92,12 +94,18 @@ class Endpointer:
         for _ in range(len(self._chunks) - min(LEAD, self.pause)):
             self._chunks.popleft()
         self.open, self.pause, self._peak = False, 0, 0.0
+        self._unmuted = self._unmuted and BURST
 
     def _measure(self, samples: np.ndarray, end_ns: int) -> _Chunk:
         self._previous = np.concatenate([self._previous, samples])[-spectra.WINDOW :]
         bands = spectra.window_power(self._previous) @ _BANDS
         if bands.sum() < SILENT:
+            if 2 * ONSET_RUN <= self._unmuted < BURST and self.pause <= ONSET_RUN:
+                self._floor, self._heard = np.full_like(self._floor, SILENT), 0
+                self.open, self.pause = True, 0
+            self._unmuted = 0
             return _Chunk(samples, bands, False, end_ns)
+        self._unmuted += 1
         self._history[self._heard % FLOOR_SPAN] = bands
         self._heard += 1
         known = self._history[: self._heard]

@@ -1,31 +1,69 @@
 """Chooses an engine, and finds its model."""
 
+import hashlib
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from actors.models import Model
 from actors.speech.models import MODELS
 from actors.vocabulary import Vocabulary
+from schemas.errors import InputError
 
 if TYPE_CHECKING:
     from actors.speech.engine import Engine
 
 EngineName = Literal["whisper", "whisper-small", "vosk", "hmm"]
 
+TRAINED = Path(__file__).with_name("trained")
+HMM = TRAINED / "hmm.npz"
 
-def locate(name: EngineName, model: str) -> tuple[Path, str]:
-    stored = MODELS["whisper-base"]
-    return stored.folder(), stored.sha256
-
-
-def load(name: EngineName, model: str, vocabulary: Vocabulary, voice: bytes | None) -> "Engine":
-    from actors.speech.whisper import Whisper
-
-    return Whisper(locate(name, model)[0], vocabulary)
-
-
-def fetch(name: EngineName, model: str) -> dict[str, str]:
-    return {name: locate(name, model)[1]}
+_DOWNLOADS = {"whisper": "whisper-base", "whisper-small": "whisper-small", "vosk": "vosk-es"}
 
 
 def voice_key(profile: str) -> str:
+    """Where a profile's enrolled voice is kept."""
     return f"speech/{profile}"
+
+
+def locate(name: EngineName, given: str) -> tuple[Path, str]:
+    """Where the engine's model is, fetched if need be, and its hash. `given` is the user's own, if any."""
+    path = Path(given).expanduser()
+    if name == "hmm":
+        return (path, _hash(path)) if given else (HMM, _hash(HMM))
+    if not given:
+        stored = MODELS[_DOWNLOADS[name]]
+        return stored.folder(), stored.sha256
+    if name == "vosk":
+        return path, _hash(path / "am/final.mdl")
+    _hash(path / "tokenizer.json")
+    if (path / "model.bin").exists():
+        return path, _hash(path / "model.bin")
+    from actors.speech.whisper_conversion import convert
+
+    sha256 = _hash(path / "model.safetensors")
+    return Model(f"whisper-{sha256[:12]}-int8", sha256, partial(convert, path)).folder(), sha256
+
+
+def load(name: EngineName, given: str, vocabulary: Vocabulary, voice: bytes | None) -> "Engine":
+    path = locate(name, given)[0]
+    if name == "hmm":
+        from actors.speech.hmm.acoustics import Acoustics
+        from actors.speech.hmm.engine import Hmm
+
+        return Hmm(Acoustics.load(path, voice), vocabulary)
+    if name == "vosk":
+        from actors.speech.vosk import Vosk
+
+        return Vosk(path, vocabulary)
+    from actors.speech.whisper import Whisper
+
+    return Whisper(path, vocabulary, TRAINED)
+
+
+def _hash(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: the speech model needs this file: {error.strerror}.") from None

@@ -11,6 +11,24 @@ _WHISPER_SHA256 = {
     "small": "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
 }
 _TOKENIZER_SHA256 = "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"
+_VOSK = "vosk-model-small-es-0.42"
+_VOSK_URL = f"https://alphacephei.com/vosk/models/{_VOSK}.zip"
+_VOSK_SHA256 = "09b239888f633ef2f0b4e09736e3d9936acfd810bc65d53fad45261762c6511f"
+
+
+def fetch_zip(url: str, sha256: str, folder: Path) -> None:
+    """Fills `folder` with the contents of the one folder in a zip file."""
+    import zipfile
+
+    archive = folder / "model.zip"
+    download(url, archive, sha256)
+    with zipfile.ZipFile(archive) as file:
+        file.extractall(folder)
+    archive.unlink()
+    (inner,) = folder.iterdir()
+    for part in list(inner.iterdir()):
+        part.rename(folder / part.name)
+    inner.rmdir()
 
 
 def _fetch_whisper(size: str, folder: Path) -> None:
@@ -25,5 +43,5 @@ def _fetch_whisper(size: str, folder: Path) -> None:
 MODELS = {
     f"whisper-{size}": Model(f"whisper-{size}-int8", sha256, partial(_fetch_whisper, size))
     for size, sha256 in _WHISPER_SHA256.items()
-}
+} | {"vosk-es": Model(_VOSK, _VOSK_SHA256, partial(fetch_zip, _VOSK_URL, _VOSK_SHA256))}
 DEFAULT = ["whisper-base"]

@@ -6,11 +6,15 @@ A sound is one character: its usual letter, or C for "ch", R for the trilled r, 
 import re
 from functools import lru_cache
 
+from actors import numerals
+from actors.vocabulary import split
+
 SOUNDS = "aeioubdfgklmnñprRstxCy"
 
 _RULES = [
     (re.compile(spelling), sound)
     for spelling, sound in [
+        ("^([bcdgptv])$", r"\1e"),  # The name of a letter: Whisper writes "B" for "ve".
         ("ch", "C"),
         ("x", "ks"),
         ("qu?", "k"),
@@ -28,9 +32,13 @@ _RULES = [
 ]
 
 
+def pronounce(text: str) -> str:
+    """Its sounds in Mexican Spanish."""
+    return "".join(map(_word, numerals.spell(split(text))))
+
+
 @lru_cache(maxsize=4096)
-def pronounce(word: str) -> str:
-    """The sounds, in Mexican Spanish, of a word as `vocabulary.split` spells it."""
+def _word(word: str) -> str:
     for spelling, sound in _RULES:
         word = spelling.sub(sound, word)
     return word

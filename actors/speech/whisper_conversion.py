@@ -57,7 +57,6 @@ def convert(source: Path, target: Path) -> None:
     spec.config.suppress_ids = []
     spec.config.suppress_ids_begin = [ids["Ġ"], ids["<|endoftext|>"]]
     spec.config.lang_ids = list(range(ids["<|startoftranscript|>"] + 1, ids["<|translate|>"]))
-    spec.config.alignment_heads = [(depths[1] - 1, 0)]  # Scoring a phrase needs one; its timings go unused.
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(target))

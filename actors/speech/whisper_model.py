@@ -1,4 +1,4 @@
-"""Whisper on CTranslate2: transcribes a short window, and scores other phrases against the same sound."""
+"""Whisper on CTranslate2: encodes and transcribes an utterance in a short window."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +8,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from actors.speech import spectra
+from actors.vocabulary import split
+from schemas.errors import InputError
 from schemas.media import SAMPLE_RATE_HZ
 
 # Whisper was trained on 30 s windows, and its time grows with the window. Below these it repeats itself.
@@ -18,7 +20,6 @@ MEL_BANDS = 80
 TOKENS_PER_S = 8  # Quick speech has 6.
 SPARE_TOKENS = 5
 PROMPT_TOKENS = 120
-RIVAL_FROM = 0.02  # The probability of a second choice of token that is worth a look.
 
 
 class Transcript(NamedTuple):
@@ -26,17 +27,22 @@ class Transcript(NamedTuple):
     log_probability: float
     no_speech: float
     """Whisper's own probability that the sound holds no speech."""
-    rivals: dict[str, float]
-    """The text with one token changed for a likely other, and how much that lowers the log probability."""
+
+
+def own_frames(encoded: ctranslate2.StorageView, samples: int) -> np.ndarray:
+    """The encoder's frames, one each 20 ms, less those of the padding."""
+    return np.array(encoded)[0, : samples // (2 * spectra.HOP)]
 
 
 class WhisperModel:
     def __init__(self, folder: Path, prompt: str) -> None:
-        self._model = ctranslate2.models.Whisper(str(folder), compute_type="int8", intra_threads=1)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        try:
+            self._model = ctranslate2.models.Whisper(str(folder), compute_type="int8", intra_threads=1)
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        except (RuntimeError, ValueError, OSError) as error:
+            raise InputError(f"{folder}: cannot be loaded as Whisper: {error}") from None
         context = self._tokens(f"<|startofprev|> {prompt}")[:PROMPT_TOKENS]
-        self._start = context + self._tokens("<|startoftranscript|><|es|><|transcribe|>")
-        self._no_timestamps, self._end = self._tokens("<|notimestamps|><|endoftext|>")
+        self._prompt = context + self._tokens("<|startoftranscript|><|es|><|transcribe|><|notimestamps|>")
 
     def encode(self, samples: np.ndarray) -> ctranslate2.StorageView:
         window = max(WINDOW_S * SAMPLE_RATE_HZ, len(samples) + QUIET_AFTER_S * SAMPLE_RATE_HZ)
@@ -47,34 +53,30 @@ class WhisperModel:
         features = np.ascontiguousarray((logs.T[None] + 4) / 4, np.float32)
         return self._model.encode(ctranslate2.StorageView.from_array(features))
 
-    def transcribe(self, encoded: ctranslate2.StorageView, duration_s: float) -> Transcript:
-        prompt = [*self._start, self._no_timestamps]
-        most = SPARE_TOKENS + round(TOKENS_PER_S * duration_s)
+    def transcribe(self, encoded: ctranslate2.StorageView, samples: int) -> Transcript:
+        most = SPARE_TOKENS + TOKENS_PER_S * samples // SAMPLE_RATE_HZ
         (result,) = self._model.generate(
             encoded,
-            [prompt],
+            [self._prompt],
             beam_size=1,
-            max_length=len(prompt) + most,
-            return_logits_vocab=True,
+            max_length=max(len(self._prompt) + most, 2 * most),  # It writes no more than half of this.
+            length_penalty=0,
+            return_scores=True,
             return_no_speech_prob=True,
         )
-        tokens = result.sequences_ids[0]
-        total, rivals = 0.0, {}
-        for at, (token, step) in enumerate(zip(tokens, result.logits[0], strict=False)):
-            logits = np.array(step).ravel()[: self._end]
-            chances = np.exp(logits - logits.max())
-            chances /= chances.sum()
-            total += float(np.log(chances[token] + 1e-30))
-            for other in np.flatnonzero(chances > RIVAL_FROM):
-                if other != token:
-                    text = self._text([*tokens[:at], int(other), *tokens[at + 1 :]])
-                    rivals[text] = float(logits[other] - logits[token])
-        return Transcript(self._text(tokens), total, result.no_speech_prob, rivals)
+        written = result.sequences_ids[0]
+        tokens = self._said_once(written)
+        log_probability = result.scores[0] * (1 + len(tokens)) / (1 + len(written))
+        return Transcript(self._text(tokens), log_probability, result.no_speech_prob)
 
-    def score(self, encoded: ctranslate2.StorageView, text: str) -> float:
-        """The log probability of `text`, on the scale of a transcript's."""
-        (result,) = self._model.align(encoded, self._start, [self._tokens(f" {text}")], num_frames=20)
-        return float(np.log(np.add(result.text_token_probs, 1e-30)).sum())
+    def _said_once(self, tokens: list[int]) -> list[int]:
+        """In a short window Whisper is apt to go on repeating a short phrase, up to its limit of tokens."""
+        whole = "".join(split(self._text(tokens)))
+        for length in range(1, len(tokens)):
+            phrase = "".join(split(self._text(tokens[:length])))
+            if 3 <= len(phrase) <= len(whole) - 2 and (phrase * len(whole)).startswith(whole):
+                return tokens[:length]
+        return tokens
 
     def _tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

@@ -1,0 +1,1 @@
+"""The thesis's method: MFCCs and left-to-right hidden Markov models, with a filler that rejects."""

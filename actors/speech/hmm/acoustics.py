@@ -1,0 +1,135 @@
+"""The acoustic model: a mixture of Gaussians for each state of each sound, and its adaptation to a voice."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from actors.speech import spectra, weights
+from actors.speech.hmm import features
+from actors.speech.hmm.viterbi import SILENCE, STATES_PER_SOUND, Chains
+from actors.speech.phonetics import SOUNDS, pronounce
+from schemas.errors import InputError
+
+VOICE_VERSION = 1
+PRIOR_FRAMES = 4.0  # In MAP adaptation, the shipped mean weighs as much as this many frames of the new voice.
+
+
+_STORED = ("words", "units", "projection", "log_weights", "means", "variances")
+
+
+def in_word(sounds: str) -> list[str]:
+    """Each sound with its neighbours, as "_al", "alt", "lto", "to_"."""
+    return [f"_{sounds}_"[at : at + 3] for at in range(len(sounds))]
+
+
+class Voice(msgspec.Struct):
+    """What enrolment keeps of a speaker: each Gaussian's share of their frames, and those frames' sum."""
+
+    version: int
+    model: str
+    """The digest of the acoustic model that it adapts."""
+    counts: bytes
+    sums: bytes
+
+
+@dataclass(frozen=True)
+class Acoustics:
+    words: list[str]
+    """Those that it was trained to recognise."""
+    units: list[str]
+    """Sounds, alone or as `in_word` gives them. Unit u has the states from 1 + 3u; state 0 is silence."""
+    projection: np.ndarray
+    """From cepstra in context to the few directions that tell states apart."""
+    log_weights: np.ndarray
+    """[Gaussian, state]"""
+    means: np.ndarray
+    """[Gaussian, state, direction]"""
+    variances: np.ndarray
+
+    @classmethod
+    def load(cls, path: Path, voice: bytes | None = None) -> "Acoustics":
+        words, units, *numbers = weights.load(path, _STORED)
+        model = cls(words.tolist(), units.tolist(), *numbers)
+        return model.adapted(voice) if voice else model
+
+    def save(self, path: Path) -> None:
+        weights.save(path, {name: getattr(self, name) for name in _STORED})
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.means.tobytes()).hexdigest()
+
+    def states(self, text: str) -> list[int]:
+        """The chain for `text`. A sound with no model between these neighbours takes its plain one."""
+        units = (
+            self.units.index(unit if unit in self.units else unit[1]) for unit in in_word(pronounce(text))
+        )
+        return [1 + STATES_PER_SOUND * unit + step for unit in units for step in range(STATES_PER_SOUND)]
+
+    def frames(self, samples: np.ndarray) -> np.ndarray:
+        return features.in_context(features.cepstra(spectra.power(samples))) @ self.projection
+
+    def emissions(self, frames: np.ndarray) -> np.ndarray:
+        """Log likelihoods, as [frame, state]."""
+        each = self._gaussians(frames)
+        top = each.max(axis=1)
+        return top + np.log(np.exp(each - top[:, None]).sum(axis=1))
+
+    def sounds(self, samples: np.ndarray, text: str) -> np.ndarray:
+        """For each 10 ms of an utterance of `text`: 0 in silence, or 1 and the sound's place in `SOUNDS`."""
+        chain = [SILENCE, *self.states(text)]
+        places = Chains([range(1, len(chain))]).search(self.emissions(self.frames(samples))[:, chain])[1][0]
+        spoken = [1 + SOUNDS.index(sound) for sound in pronounce(text)]
+        return np.array([SILENCE, *np.repeat(spoken, STATES_PER_SOUND)])[places]
+
+    def enrol(self, said: Sequence[tuple[np.ndarray, str]], earlier: bytes | None) -> bytes:
+        """A voice for `adapted`, from utterances with their words, added to an earlier one."""
+        counts, sums = self._statistics(earlier)
+        for samples, text in said:
+            frames = self.frames(samples)
+            path = Chains([self.states(text)]).search(self.emissions(frames))[1][0]
+            shares = self._gaussians(frames)[np.arange(len(frames)), :, path]
+            shares = np.exp(shares - np.logaddexp.reduce(shares, axis=1, keepdims=True))
+            np.add.at(counts.T, path, shares)
+            np.add.at(sums.swapaxes(0, 1), path, shares[:, :, None] * frames[:, None])
+        return msgspec.msgpack.encode(Voice(VOICE_VERSION, self.digest(), counts.tobytes(), sums.tobytes()))
+
+    def adapted(self, voice: bytes) -> "Acoustics":
+        """Shifts all means by the voice's average offset (MLLR, bias only), then each by its own (MAP)."""
+        counts, sums = self._statistics(voice)
+        offsets = (sums - counts[..., None] * self.means)[:, 1:]
+        shifted = self.means.copy()
+        shifted[:, 1:] += offsets.sum(axis=(0, 1)) / (counts[:, 1:].sum() + PRIOR_FRAMES)
+        means = (PRIOR_FRAMES * shifted + sums) / (PRIOR_FRAMES + counts[..., None])
+        means[:, 0] = self.means[:, 0]  # Silence belongs to the room, and not to the speaker.
+        return replace(self, means=means)
+
+    def _statistics(self, stored: bytes | None) -> tuple[np.ndarray, np.ndarray]:
+        if not stored:
+            return np.zeros_like(self.log_weights), np.zeros_like(self.means)
+        try:
+            voice = msgspec.msgpack.decode(stored, type=Voice)
+            if (voice.version, voice.model) != (VOICE_VERSION, self.digest()):
+                raise ValueError("it was made for another model")
+            counts = np.frombuffer(voice.counts, "<f4").reshape(self.log_weights.shape)
+            return counts.copy(), np.frombuffer(voice.sums, "<f4").reshape(self.means.shape).copy()
+        except (msgspec.DecodeError, ValueError) as error:
+            advice = 'Enrol it again with "milpies speech enroll --anew".'
+            raise InputError(f"The enrolled voice cannot be used: {error}. {advice}") from None
+
+    def _gaussians(self, frames: np.ndarray) -> np.ndarray:
+        """Weighted log densities, as [frame, Gaussian, state]."""
+        matrix, constants = self._quadratic
+        return (np.hstack([frames, frames**2]) @ matrix).reshape(len(frames), *constants.shape) + constants
+
+    @cached_property
+    def _quadratic(self) -> tuple[np.ndarray, np.ndarray]:
+        terms = np.concatenate([self.means / self.variances, -0.5 / self.variances], axis=2)
+        constants = self.log_weights - 0.5 * (self.means**2 / self.variances + np.log(self.variances)).sum(
+            axis=2
+        )
+        return terms.reshape(-1, terms.shape[2]).T, constants

@@ -1,0 +1,80 @@
+"""Reads Spanish sounds off Whisper's encoder, with a small perceptron, and checks a phrase against them.
+
+Whisper's decoder has little to go on in a lone word, and writes "cida" or "quita" for "gira". Its encoder
+heard better than that.
+"""
+
+import warnings
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from actors.speech import weights
+from actors.speech.hmm.viterbi import SILENCE, Chains
+from actors.speech.phonetics import SOUNDS, pronounce
+from schemas.errors import InputError
+
+FAINTEST = 0.01  # No frame alone may count against a phrase by more than this probability.
+STRAY_COST = 1.5  # For each frame of a sound before or after the phrase, such as a far voice.
+PAUSE_FROM = 0.9  # A frame that is this likely to be silence is left out, so a phrase may pause anywhere.
+
+HIDDEN = 192
+WEIGHT_DECAY = 0.5
+EPOCHS = 10  # More would learn the few training voices by heart.
+
+
+class Layers(NamedTuple):
+    hidden: np.ndarray
+    hidden_bias: np.ndarray
+    output: np.ndarray
+    """A column for silence, then one for each of `SOUNDS`."""
+    output_bias: np.ndarray
+
+
+def load(path: Path) -> Layers:
+    return Layers(*weights.load(path, Layers._fields))
+
+
+def classes(phrase: str) -> list[int]:
+    """Equal sounds that meet are one, as in "gira a la"."""
+    return [1 + SOUNDS.index(sound) for sound, _ in groupby(pronounce(phrase))]
+
+
+def log_chances(layers: Layers, encoded: np.ndarray) -> np.ndarray:
+    """For each frame and class, against the frame's likeliest class."""
+    logits = np.maximum(encoded @ layers.hidden + layers.hidden_bias, 0) @ layers.output + layers.output_bias
+    chances = np.exp(logits - logits.max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    spoken = chances[chances[:, SILENCE] < PAUSE_FROM] + FAINTEST
+    logs = np.log(spoken / spoken.max(axis=1, keepdims=True))
+    logs[:, SILENCE] = np.maximum(logs[:, SILENCE], -STRAY_COST)
+    return logs
+
+
+def fits(frames: np.ndarray, phrases: Sequence[str]) -> np.ndarray:
+    """How far each phrase's log probability falls short of the likeliest sounds': 0 at best."""
+    chains = [classes(phrase) for phrase in phrases]
+    # A sound that was swallowed has no frame of its own, and may borrow a silent one.
+    silent = np.full((max(2, max(map(len, chains)) - len(frames)), frames.shape[1]), np.log(FAINTEST))
+    silent[:, SILENCE] = 0
+    return Chains(chains).search(np.concatenate([silent, frames, silent]))[0]
+
+
+def train(encoded: Sequence[np.ndarray], labels: Sequence[np.ndarray]) -> Layers:
+    """From utterances' encoder frames, and each frame's class."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPClassifier
+
+    rows, wanted = np.concatenate(encoded).astype(np.float32), np.concatenate(labels)
+    kept = (wanted != SILENCE) | (np.arange(len(wanted)) % 3 == 0)
+    mean, spread = rows[kept].mean(axis=0), rows[kept].std(axis=0)
+    network = MLPClassifier((HIDDEN,), alpha=WEIGHT_DECAY, max_iter=EPOCHS, random_state=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        network.fit((rows[kept] - mean) / spread, wanted[kept])
+    if len(network.classes_) != 1 + len(SOUNDS):
+        raise InputError("The recordings to train on must hold every sound of Spanish.")
+    (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
+    return Layers(hidden / spread[:, None], hidden_bias - (mean / spread) @ hidden, output, output_bias)

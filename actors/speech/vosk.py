@@ -1,0 +1,82 @@
+"""The Vosk engine.
+
+Given a grammar, Vosk forces any sound into it, and with confidence. So each utterance is decoded twice, with
+the grammar and freely, and a command counts only as far as the free transcript has its sounds.
+"""
+
+import json
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import numpy as np
+import vosk
+
+from actors import numerals, parser
+from actors.speech.engine import Heard
+from actors.speech.phonetics import pronounce
+from actors.speech.respelling import Respeller
+from actors.vocabulary import Vocabulary, split
+from schemas.errors import InputError
+from schemas.media import SAMPLE_RATE_HZ
+
+UNKNOWN = "[unk]"
+SUREST = 0.98
+
+
+class Vosk:
+    def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
+        vosk.SetLogLevel(-2)
+        try:
+            model = vosk.Model(str(folder))
+        except Exception:  # It raises nothing more particular.
+            raise InputError(
+                f'{folder}: is not a Vosk model, which has folders such as "am" and "conf".'
+            ) from None
+        self._vocabulary = vocabulary
+        self._respeller = Respeller(vocabulary)
+        self.grammar = [
+            phrase
+            for phrase in dict.fromkeys(
+                [*(e.text.lower() for e in vocabulary.entries.values()), *numerals.WORDS]
+            )
+            if all(model.vosk_model_find_word(word) >= 0 for word in phrase.split())
+        ]
+        """The vocabulary's entries that the model can pronounce. The others are found by their sounds."""
+        grammar = json.dumps([*self.grammar, UNKNOWN], ensure_ascii=False)
+        self._forced = vosk.KaldiRecognizer(model, SAMPLE_RATE_HZ, grammar)
+        self._free = vosk.KaldiRecognizer(model, SAMPLE_RATE_HZ)
+
+    def recognise(self, samples: np.ndarray) -> Heard:
+        pcm = (samples * 32767).astype("<i2").tobytes()
+        transcript, confidence = _decode(self._free, pcm)
+        forced, forced_confidence = _decode(self._forced, pcm)
+        phrases = {
+            phrase: confidence for phrase, changed, _ in self._respeller.phrases(transcript) if not changed
+        }
+        phrases[forced] = max(phrases.get(forced, 0), forced_confidence * agreement(forced, transcript))
+        if parser.negates(transcript):
+            phrases = {transcript: confidence}
+        meant = {p: chance for p, chance in phrases.items() if parser.parse(p, self._vocabulary).meant}
+        scale = SUREST / max(1, sum(meant.values()))
+        return Heard(transcript, {phrase: chance * scale for phrase, chance in meant.items()})
+
+
+def agreement(phrase: str, transcript: str) -> float:
+    """From 0 to 1: the share of the transcript's sounds that the phrase has, times that of its worst word."""
+    words = [pronounce(word) or word for word in split(phrase)]
+    heard = "".join(pronounce(word) or word for word in split(transcript))
+    matched = np.zeros(sum(map(len, words)))
+    if not len(matched) or not heard:
+        return 0.0
+    for start, _, size in SequenceMatcher(None, "".join(words), heard, autojunk=False).get_matching_blocks():
+        matched[start : start + size] = 1
+    each = np.split(matched, np.cumsum([len(word) for word in words])[:-1])
+    return float(matched.sum() / len(heard) * min(word.mean() for word in each))
+
+
+def _decode(recogniser: vosk.KaldiRecognizer, pcm: bytes) -> tuple[str, float]:
+    """The words, and the confidence of the least sure."""
+    recogniser.SetWords(True)
+    recogniser.AcceptWaveform(pcm)
+    result = json.loads(recogniser.FinalResult())
+    return result["text"], min((word["conf"] for word in result.get("result", [])), default=0.0)

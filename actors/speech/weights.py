@@ -1,0 +1,33 @@
+"""The files of trained weights: named arrays, with a version."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graph import learned
+from schemas.errors import InputError
+
+VERSION = 1
+
+
+def load(path: Path, names: Iterable[str]) -> list[np.ndarray]:
+    try:
+        with np.load(path, allow_pickle=False) as file:
+            if file["version"] != VERSION:
+                raise ValueError(f"its version is {file['version']}, and this program reads {VERSION}")
+            arrays = [file[name] for name in names]
+    except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: cannot be read as speech weights: {error}.") from None
+    return [array.astype(np.float32) if array.dtype.kind == "f" else array for array in arrays]
+
+
+def save(path: Path, named: Mapping[str, Any]) -> None:
+    arrays: dict[str, Any] = {name: np.asarray(value) for name, value in named.items()}
+    halved = {name: each.astype(np.float16) for name, each in arrays.items() if each.dtype.kind == "f"}
+    file = io.BytesIO()
+    np.savez_compressed(file, version=VERSION, **(arrays | halved))
+    learned.write(path, file.getvalue())

@@ -1,0 +1,179 @@
+"""Measures speech recognition on a speaker, voices and phrases that were left out of training and tuning.
+
+    python benchmarks/speech.py DATA SYNTHETIC TRIAL accuracy [--engine whisper|whisper-small|hmm] [--every N]
+    python benchmarks/speech.py DATA SYNTHETIC TRIAL enrolment|latency
+    python benchmarks/speech.py DATA SYNTHETIC TRIAL speed --peer PYTHON
+
+DATA holds words_mx, fleurs_es and noise. SYNTHETIC holds "test" from speech_voices.py, and TRIAL the weights
+that speech_training.py trained without the test speaker. PYTHON has faster-whisper installed.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import tempfile
+import wave
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from speech_training import TEST_SPEAKER, noises
+
+import graph
+from actors import parser, vocabulary
+from actors.recordings import audio_chunks
+from actors.speech import engines, evaluation, noise
+from actors.speech.engine import Engine
+from actors.speech.evaluation import Clip, Trial
+from actors.speech.hmm.acoustics import Acoustics
+from actors.speech.hmm.engine import Hmm
+from actors.speech.whisper import Whisper
+from graph.logs.reader import Log
+from schemas.media import SAMPLE_RATE_HZ
+
+WORDS = vocabulary.load()
+LEAD_S = 0.5  # Of noise alone, before and after a clip.
+GAP_S = 4.5  # From one clip to the next, in the run on the wall clock.
+
+PEER = """
+import json, sys, time
+from faster_whisper import WhisperModel
+model = WhisperModel(sys.argv[1], compute_type="int8", cpu_threads=1)
+for path in sys.stdin:
+    began = time.process_time()
+    text = "".join(segment.text for segment in model.transcribe(path.strip(), language="es")[0])
+    print(json.dumps([text, time.process_time() - began]), flush=True)
+"""
+
+
+class Corpus:
+    def __init__(self, data: Path, synthetic: Path) -> None:
+        self.words = [c for c in evaluation.clips(data / "words_mx", WORDS) if c.speaker == TEST_SPEAKER]
+        made = evaluation.clips(synthetic / "test", WORDS)
+        self.commands = [clip for clip in made if clip.expected]
+        self.talk = evaluation.clips(data / "fleurs_es", WORDS) + [clip for clip in made if not clip.expected]
+        self.noise_files = sorted(data.glob("noise/*.flac"))
+        self.noises = noises(data, 1)
+
+    def samples(self, clip: Clip, snr_db: float | None, number: int) -> np.ndarray:
+        if snr_db is None:
+            return clip.samples()
+        padded = np.pad(clip.samples(), round(LEAD_S * SAMPLE_RATE_HZ))
+        return noise.mix(
+            padded, self.noises[number % len(self.noises)], snr_db, np.random.default_rng(number)
+        )
+
+    def trials(self, clips: Sequence[Clip], snr_db: float | None, engine: Engine) -> list[Trial]:
+        sounds = (evaluation.chunked(self.samples(clip, snr_db, at)) for at, clip in enumerate(clips))
+        return [evaluation.attempt(*pair, engine, WORDS) for pair in zip(clips, sounds, strict=True)]
+
+
+def trial_engine(name: engines.EngineName, trial: Path) -> Engine:
+    if name == "hmm":
+        return Hmm(Acoustics.load(trial / engines.HMM.name), WORDS)
+    return Whisper(engines.locate(name, "")[0], WORDS, trial)
+
+
+def show(title: str, trials: list[Trial]) -> None:
+    print(f"{title}: {evaluation.describe(evaluation.summary(trials))}", flush=True)
+    for trial in trials:
+        if trial.outcome == "wrong movement":
+            print(f'    "{trial.clip.text}" was taken for "{trial.heard}"')
+
+
+def accuracy(corpus: Corpus, options: argparse.Namespace) -> None:
+    engine = trial_engine(options.engine, options.trial)
+    sets = {"real words": corpus.words} | ({} if options.engine == "hmm" else {"commands": corpus.commands})
+    for name, clips in sets.items():
+        for snr_db in (None, 10, 0):
+            level = "clean" if snr_db is None else f"{snr_db} dB"
+            show(f"{name}, {level}", corpus.trials(clips[:: options.every], snr_db, engine))
+    show("talk", corpus.trials(corpus.talk[:: options.every], None, engine))
+    clips = [Clip(path, "", "", ()) for path in corpus.noise_files]
+    show("noise files", [evaluation.attempt(clip, audio_chunks(clip.path), engine, WORDS) for clip in clips])
+
+
+def enrolment(corpus: Corpus, options: argparse.Namespace) -> None:
+    """Two recordings of each word adapt the HMM, and the rest measure it."""
+    acoustics = Acoustics.load(options.trial / engines.HMM.name)
+    spoken = [(samples, clip) for clip in corpus.words if (samples := clip.utterance()) is not None]
+    taken = [pair for word in acoustics.words for pair in [p for p in spoken if p[1].text == word][:2]]
+    rest = [clip for clip in corpus.words if clip not in [clip for _, clip in taken]]
+    voice = acoustics.enrol([(samples, clip.text) for samples, clip in taken], None)
+    for title, model in (("as shipped", acoustics), ("enrolled", acoustics.adapted(voice))):
+        for snr_db in (None, 10):
+            show(f"{title}, {snr_db} dB", corpus.trials(rest, snr_db, Hmm(model, WORDS)))
+        show(f"{title}, talk", corpus.trials(corpus.talk, None, Hmm(model, WORDS)))
+
+
+def speed(corpus: Corpus, options: argparse.Namespace) -> None:
+    """Each clip goes to faster-whisper and then to us, from the file to the commands."""
+    clips, engine = corpus.words[::7] + corpus.commands[::7], trial_engine("whisper", options.trial)
+    command = [options.peer, "-c", PEER, str(engines.locate("whisper", "")[0])]
+    ours, right, peer_s = [], 0, 0.0
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
+        assert peer.stdin and peer.stdout
+        for clip in clips:
+            print(clip.path, file=peer.stdin, flush=True)
+            text, cpu_s = json.loads(peer.stdout.readline())
+            right += parser.parse(text, WORDS).commands == clip.expected
+            peer_s += cpu_s
+            ours.append(evaluation.attempt(clip, audio_chunks(clip.path), engine, WORDS))
+    show("ours", ours)
+    print(f"faster-whisper and our parser: {right}/{len(clips)} right; {peer_s / len(clips):.3f} s a clip")
+    print(f"share of its time: {sum(trial.cpu_s for trial in ours) / peer_s:.3f}")
+
+
+def latency(corpus: Corpus, options: argparse.Namespace) -> None:
+    """Streams clips through the whole graph on the wall clock, and times fusion's orders in its log."""
+    groups = {
+        "alto": [clip for clip in corpus.words if clip.text == "alto"][:12],
+        "other words": [clip for clip in corpus.words if clip.text != "alto"][::10],
+        "commands": corpus.commands[::11],
+    }
+    clips = [(name, clip) for name, group in groups.items() for clip in group]
+    sound, ends_s = np.zeros(round((len(clips) + 1) * GAP_S * SAMPLE_RATE_HZ), np.float32), []
+    for at, (_, clip) in enumerate(clips):
+        samples = clip.samples()
+        sound[round(at * GAP_S * SAMPLE_RATE_HZ) :][: len(samples)] += samples
+        ends_s.append(at * GAP_S + speech_end_s(samples))
+    with tempfile.TemporaryDirectory() as folder:
+        recording, log = Path(folder, "clips.wav"), Path(folder, "run.mcap")
+        with wave.open(str(recording), "wb") as file:
+            file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
+            file.writeframes(b"".join(evaluation.chunked(sound)))
+        settings = {"world": "empty", "audio": [str(recording)]}
+        graph.run("robot", options=settings, duration_s=len(sound) / SAMPLE_RATE_HZ, record=log)
+        orders_s = [envelope.sent_ns / 1e9 for envelope, _ in Log(log).letters(["fusion.orders"])]
+    for group in groups:
+        ends = [end_s for (name, _), end_s in zip(clips, ends_s, strict=True) if name == group]
+        waits = [min(w) for end_s in ends if (w := [t - end_s for t in orders_s if -0.2 < t - end_s < 2])]
+        print(f"{group}: median {statistics.median(waits):.3f} s, longest {max(waits):.3f} s", end="")
+        print(f", for {len(waits)} of {len(ends)} clips")
+
+
+def speech_end_s(samples: np.ndarray) -> float:
+    """When the level is last within 20 dB of its peak and 6 dB over the noise. No endpointer has a say."""
+    spectrum = np.fft.rfft(samples)
+    spectrum[: len(samples) * 200 // SAMPLE_RATE_HZ] = 0
+    level = np.convolve(np.fft.irfft(spectrum) ** 2, np.ones(320), "same")
+    loud = np.flatnonzero(level > max(level.max() / 100, 4 * np.quantile(level, 0.25)))
+    return float(loud[-1] if len(loud) else len(samples)) / SAMPLE_RATE_HZ
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (accuracy, enrolment, speed, latency)}
+    arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    for name in ("data", "synthetic", "trial"):
+        arguments.add_argument(name, type=Path)
+    arguments.add_argument("part", choices=parts)
+    arguments.add_argument("--engine", default="whisper", choices=["whisper", "whisper-small", "hmm"])
+    arguments.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth clip")
+    arguments.add_argument("--peer", metavar="PYTHON")
+    options = arguments.parse_args()
+    parts[options.part](Corpus(options.data, options.synthetic), options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+from actors import vocabulary
+from actors.speech import engines, evaluation, listener
+
+DEMO = Path(__file__).parents[3] / "graph/bundled/demo"
+
+
+@pytest.fixture(scope="session")
+def words():
+    return vocabulary.load()
+
+
+@pytest.fixture(scope="session")
+def whisper(words):
+    return engines.load("whisper", "", words, None)
+
+
+@pytest.fixture(scope="session")
+def hmm(words):
+    return engines.load("hmm", "", words, None)
+
+
+@pytest.fixture(scope="session")
+def demo():
+    """A demo clip by name."""
+    return lambda name: evaluation.Clip(DEMO / f"{name}.flac", name.replace("-", " "), "", ())
+
+
+@pytest.fixture(scope="session")
+def hear(whisper, words):
+    """The commands in some samples."""
+
+    def commands(samples, engine=whisper, vocabulary=words):
+        reading = listener.understand(evaluation.chunked(samples), engine, vocabulary)[1]
+        return [command.describe() for command in reading.commands]
+
+    return commands

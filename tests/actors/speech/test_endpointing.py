@@ -1,0 +1,75 @@
+import tracemalloc
+from itertools import chain, repeat
+
+import numpy as np
+import pytest
+
+from actors.speech import evaluation, noise
+from actors.speech.engine import Heard
+from actors.speech.listener import Listener
+
+RATE = 16_000
+
+
+class Recorder:
+    """Keeps what an engine would be given."""
+
+    def __init__(self):
+        self.lengths_s = []
+
+    def recognise(self, samples):
+        self.lengths_s.append(len(samples) / RATE)
+        return Heard("hola", {})
+
+
+def spans_s(samples, words):
+    hearings = Listener(Recorder(), words).stream(evaluation.chunked(samples))
+    return [(hearing.evidence.onset_ns / 1e9, hearing.end_ns / 1e9) for hearing in hearings]
+
+
+def hum(seconds, seed=0):
+    """A fan: steady, and strongest where vowels are."""
+    white = np.random.default_rng(seed).normal(size=round(seconds * RATE))
+    return (np.convolve(white, np.ones(12), "same") * 0.01).astype(np.float32)
+
+
+def trimmed(samples):
+    first, last = np.flatnonzero(np.abs(samples) > 0.05 * np.abs(samples).max())[[0, -1]]
+    return samples[first:last]
+
+
+def test_steady_noise_is_no_utterance_and_hides_none(demo, words):
+    assert spans_s(hum(20), words) == []
+    speech = trimmed(demo("avanza-medio-metro").samples())
+    mixed = noise.mix(np.pad(speech, 4 * RATE), hum(20), 5, np.random.default_rng(0))
+    ((onset_s, end_s),) = spans_s(mixed, words)
+    assert onset_s == pytest.approx(4, abs=0.2)
+    assert end_s == pytest.approx(4 + len(speech) / RATE, abs=0.25)
+
+
+def test_a_word_with_no_quiet_around_it_is_kept_whole(demo, hear):
+    assert hear(trimmed(demo("explora").samples())) == ["explore"]
+
+
+@pytest.mark.parametrize("pause_s", [0.3, 0.9])
+def test_a_command_is_joined_across_a_pause(demo, hear, pause_s):
+    speech = trimmed(demo("avanza-medio-metro").samples())
+    # Cut where the m of "medio" begins: the quietest point after the s of "avanza" and its vowel.
+    first, second = np.split(speech, [round(0.40 * len(speech))])
+    paused = np.concatenate([np.zeros(RATE), first, np.zeros(round(pause_s * RATE)), second])
+    assert hear(paused + hum(len(paused) / RATE) / 100) == ["forward 0.5 m"]
+
+
+def test_memory_does_not_grow_with_the_recording(demo, words):
+    speech = np.tile(trimmed(demo("avanza-medio-metro").samples()), 25)  # Longer than any command.
+    chunks = list(evaluation.chunked(np.concatenate([speech, hum(2)])))
+
+    def peak(times):
+        tracemalloc.start()
+        for _ in Listener(Recorder(), words).stream(chain.from_iterable(repeat(chunks, times))):
+            pass
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return used
+
+    assert peak(4) < 1.2 * peak(1)

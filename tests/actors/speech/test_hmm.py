@@ -1,0 +1,69 @@
+import shutil
+from itertools import product
+
+import numpy as np
+import pytest
+
+from actors.speech import engines, evaluation
+from actors.speech.hmm import training
+from actors.speech.hmm.acoustics import Acoustics
+from actors.speech.hmm.engine import Hmm
+from actors.speech.hmm.viterbi import Chains, filler
+from graph import learned
+from schemas.errors import InputError
+
+
+def test_viterbi_finds_the_best_of_all_paths():
+    emissions = np.random.default_rng(0).normal(size=(7, 7))
+    totals, paths = Chains([[1, 2, 3], [4, 5, 6]]).search(emissions)
+    for total, path, chain in zip(totals, paths, ([0, 1, 2, 3, 0], [0, 4, 5, 6, 0]), strict=True):
+        places = (np.cumsum(steps) for steps in product((0, 1), repeat=7))
+        every = [emissions[range(7), np.take(chain, each)].sum() for each in places if each[-1] in (3, 4)]
+        assert total == pytest.approx(max(every))
+        assert total == pytest.approx(emissions[range(7), path].sum())
+    assert filler(emissions, 0) >= totals.max() - 1e-9
+
+
+def test_it_hears_a_word_from_a_new_voice_and_rejects_a_sentence(demo, hear, hmm):
+    assert hear(demo("alto").samples(), hmm) == ["stop"]
+    assert hear(demo("avanza-medio-metro").samples(), hmm) == []
+    assert hear(demo("gira-a-la-derecha").samples(), hmm) == []
+
+
+def test_enrolment_raises_a_voices_likelihood_and_survives_damage_with_a_message(
+    milpies, demo, words, tmp_path
+):
+    shutil.copy(demo("explora").path, tmp_path / "Explora 1.flac")
+    assert milpies.json("speech", "enroll", tmp_path, "--profile", "Ana")["recordings"] == 1
+    voice, samples = learned.load(engines.voice_key("Ana")), demo("explora").utterance()
+    before, after = (
+        Chains([model.states("explora")]).search(model.emissions(model.frames(samples)))[0][0]
+        for model in (Acoustics.load(engines.HMM), Acoustics.load(engines.HMM, voice))
+    )
+    assert after > before + 50
+    with pytest.raises(InputError, match="--anew"):
+        engines.load("hmm", "", words, voice[:100])
+    unnamed = shutil.copy(demo("alto").path, tmp_path / "1.flac")
+    assert "--text" in milpies("speech", "enroll", unnamed, status=2).stderr
+
+
+def test_evaluate_scores_a_folder(milpies, demo, tmp_path):
+    for name in ("alto", "avanza-medio-metro"):
+        shutil.copy(demo(name).path, tmp_path)
+    rows = "path,text\nalto.flac,alto\nalto.flac,hola\navanza-medio-metro.flac,avanza medio metro\n"
+    (tmp_path / "manifest.csv").write_text(rows)
+    report = milpies.json("speech", "evaluate", tmp_path, "--engine", "hmm")
+    assert (report["right"], report["needless_stop"], report["missed"]) == (1, 1, 1)
+
+
+@pytest.mark.data
+def test_training_on_two_speakers_recognises_the_third(data, words, tmp_path):
+    clips = [
+        clip for clip in evaluation.clips(data / "speech/words_mx", words) if clip.text in ("alto", "sube")
+    ]
+    said = [(clip.utterance(), clip.text) for clip in clips[::2] if clip.speaker != "h"]
+    rng = np.random.default_rng(0)
+    training.train(said, [rng.normal(size=50_000)], rng).save(tmp_path / "hmm.npz")
+    engine = Hmm(Acoustics.load(tmp_path / "hmm.npz"), words)
+    right = [clip.text in engine.recognise(clip.utterance()).phrases for clip in clips if clip.speaker == "h"]
+    assert np.mean(right) > 0.9

@@ -1,0 +1,112 @@
+import json
+
+import av
+import numpy as np
+import pytest
+
+from actors import parser, vocabulary
+from actors.recordings import audio_chunks
+from actors.speech import engines, evaluation, listener, noise, spectra
+from actors.speech.phonetics import pronounce
+from actors.speech.respelling import Respeller
+from actors.speech.whisper import prompt
+from schemas.evidence import describe_all
+
+CLIPS = ["avanza-medio-metro", "gira-a-la-izquierda", "gira-a-la-derecha", "alto", "explora"]
+
+
+@pytest.mark.parametrize("name", CLIPS)
+def test_the_demo_clips_are_recognised_with_margin(demo, whisper, words, name):
+    (hearing,) = listener.Listener(whisper, words).stream(audio_chunks(demo(name).path))
+    best = hearing.evidence.candidates[0]
+    assert best.commands == parser.parse(demo(name).text, words).commands
+    assert best.probability > 0.9
+
+
+@pytest.mark.parametrize(
+    ("suffix", "codec", "rate_hz", "layout", "gain"),
+    [
+        ("wav", "pcm_s16le", 44_100, "stereo", 1),
+        ("wav", "pcm_s16le", 8_000, "mono", 1),
+        ("flac", "flac", 16_000, "mono", 0.005),
+        ("ogg", "libopus", 48_000, "stereo", 1),
+        ("mp3", "libmp3lame", 22_050, "mono", 12),
+        ("m4a", "aac", 48_000, "mono", 1),
+    ],
+)
+def test_formats_rates_and_levels(demo, whisper, words, tmp_path, suffix, codec, rate_hz, layout, gain):
+    samples = (demo("avanza-medio-metro").samples() * gain).clip(-1, 1)
+    frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
+    frame.sample_rate = 16_000
+    with av.open(tmp_path / f"clip.{suffix}", "w") as file:
+        stream = file.add_stream(codec, rate=rate_hz, layout=layout)
+        file.mux([*stream.encode(frame), *stream.encode(None)])
+    reading = listener.understand(audio_chunks(tmp_path / f"clip.{suffix}"), whisper, words)[1]
+    assert describe_all(reading.commands) == "forward 0.5 m"
+
+
+def test_talk_is_only_in_the_transcript(demo, whisper, words):
+    backwards = demo("avanza-medio-metro").samples()[::-1]
+    (hearing,) = listener.Listener(whisper, words).stream(evaluation.chunked(backwards))
+    assert hearing.transcript
+    assert (hearing.evidence.text, hearing.alone().commands) == ("", ())
+
+
+def test_a_word_that_a_user_adds_works_with_no_training(demo, hear, tmp_path):
+    path = tmp_path / "mine.yaml"
+    path.write_text("version: 1\nactions: {stop: [alto], raise: [explora], lower: [tlacuache]}")
+    mine = vocabulary.load(str(path))
+    assert prompt(mine).startswith("Tlacuache")
+    assert hear(demo("explora").samples(), engines.load("whisper", "", mine, None), mine) == ["raise"]
+
+
+@pytest.mark.parametrize(
+    ("transcript", "meaning"),
+    [
+        ("Abanzados metros.", "forward 2 m"),
+        ("B a la cosina", "go_to cocina"),
+        ("Yeba el baso a la sala", "carry vaso sala"),
+        ("Retro sede 35cm de espacio", "backward 0.35 m slow"),
+        ("No abanses", None),
+    ],
+)
+def test_respelling(words, transcript, meaning):
+    readings = (parser.parse(phrase, words) for phrase, *_ in Respeller(words).phrases(transcript))
+    assert next((describe_all(each.commands) for each in readings if each.commands), None) == meaning
+
+
+def test_pronunciation():
+    assert (
+        pronounce("¡Gira, guía! Izquierda, rey; chico hace llover 21")
+        == "xiragiaiskierdaReiCikoaseyoberbeintiun"
+    )
+
+
+def test_command_line(milpies, demo, tmp_path):
+    folder = engines.locate("whisper", "")[0]
+    lines = milpies("hear", demo("alto").path, demo("explora").path, "--model", folder, "--json").stdout
+    assert [json.loads(line)["commands"] for line in lines.splitlines()] == [
+        [{"action": "stop"}],
+        [{"action": "explore"}],
+    ]
+    assert "cannot be read" in milpies("hear", tmp_path / "none.wav", status=2).stderr
+    assert "tokenizer.json" in milpies("hear", demo("alto").path, "--model", tmp_path, status=2).stderr
+
+
+@pytest.mark.data
+def test_real_words_clean_and_in_noise(data, hear, words):
+    """A guard against regressions. These speakers are among those trained on; the benchmark leaves one out."""
+    tap = spectra.to_samples(b"".join(audio_chunks(data / "speech/noise/running_tap.flac")))
+    rng, clips = np.random.default_rng(0), evaluation.clips(data / "speech/words_mx", words)[3::24]
+    for snr_db in (60, 10):
+        heard = [hear(noise.mix(clip.samples(), tap, snr_db, rng)) for clip in clips]
+        missed = [got for got, clip in zip(heard, clips, strict=True) if got != [describe_all(clip.expected)]]
+        assert missed in ([], [[]], [[], []])
+
+
+@pytest.mark.data
+@pytest.mark.parametrize("engine", ["whisper", "hmm"])
+def test_sentences_and_noise_are_no_command(data, words, engine, request):
+    paths = [*sorted(data.glob("speech/fleurs_es/*.ogg"))[2:7], data / "speech/noise/doing_the_dishes.flac"]
+    for path in paths:
+        assert not listener.understand(audio_chunks(path), request.getfixturevalue(engine), words)[1].commands
