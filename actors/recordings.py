@@ -98,7 +98,7 @@ def _video(path: Path | str) -> Iterator[tuple[int, np.ndarray]]:
                 stamp_ns = round(frame.time * SECOND_NS)
                 first_ns = stamp_ns if first_ns is None else first_ns
                 time_ns = stamp_ns - first_ns
-            if time_ns - last_ns < FRAME_NS * 3 // 4:
+            if time_ns - last_ns < FRAME_NS * 4 // 5:
                 continue
             last_ns = time_ns
             width, height = _fitted(round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height)

@@ -57,6 +57,8 @@ class Streams(Message, frozen=True):
     A stream with no input in the run is `ended` from the start. `ended` follows a stream's last message.
     """
 
+    retained = True
+
     audio: StreamState
     video: StreamState
     text: StreamState

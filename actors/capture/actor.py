@@ -68,13 +68,13 @@ class Capture(Actor):
         self._state = Streams(**{name: "on" if items[name] or name in devices else "ended" for name in items})
         self._announced: Streams | None = None
         players: dict[str, Any] = {"audio": script.sound, "video": script.pictures, "text": script.texts}
-        self._scripts = {name: players[name](items[name]) for name in items if items[name]}
+        self._scripts = {name: players[name](items[name], self.now_ns) for name in items if items[name]}
         self._due = dict.fromkeys(self._scripts, (0, None))
         self.at(0, self._play)
         self._inbox: dict[str, deque[tuple[int, bytes]]] = {
             name: deque(maxlen=BACKLOG_CHUNKS if name == "audio" else 1) for name in devices
         }
-        self._lost_at_ns = dict.fromkeys(devices, WARM_UP_NS)
+        self._lost_at_ns = dict.fromkeys(devices, self.now_ns + WARM_UP_NS)
         self._open = [Supervised(devices[name], partial(self._receive, name)) for name in devices]
         if devices:
             self.every(WATCH_S, self._relay)

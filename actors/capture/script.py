@@ -1,6 +1,7 @@
 """When each scripted text, recording and video plays.
 
-An item with a time starts then. The others follow one another from 0.
+An item with a time starts then. The others follow one another from 0. Those that began before
+`from_ns` are left out, so that a restart repeats no command.
 """
 
 import heapq
@@ -41,25 +42,25 @@ def split(written: str) -> tuple[str, int | None]:
     return found[1], to_ns(seconds)
 
 
-def texts(items: list[Item[T]]) -> Timed[T]:
+def texts(items: list[Item[T]], from_ns: int) -> Timed[T]:
     """Each text once. One with no time has as long to itself as a photo has."""
-    return ((time_ns, text) for time_ns, _, text in _played(items, HOLD_NS) if text is not None)
+    return ((time_ns, text) for time_ns, _, text in _played(items, from_ns, HOLD_NS) if text is not None)
 
 
-def sound(items: list[Item[bytes]]) -> Timed[bytes]:
+def sound(items: list[Item[bytes]], from_ns: int) -> Timed[bytes]:
     """Chunks on one 20 ms grid, each at its last sample's time. Recordings that overlap are mixed."""
     import numpy as np
 
-    heard = ((time_ns // CHUNK_NS + 1, pcm) for time_ns, _, pcm in _played(items, CHUNK_NS) if pcm)
+    heard = ((time_ns // CHUNK_NS + 1, pcm) for time_ns, _, pcm in _played(items, from_ns, CHUNK_NS) if pcm)
     for step, chunks in groupby(heard, itemgetter(0)):
         mixed = np.sum([np.frombuffer(pcm, "<i2") for _, pcm in chunks], axis=0)
         yield step * CHUNK_NS, mixed.clip(-32768, 32767).astype("<i2").tobytes()
 
 
-def pictures(items: list[Item[T]]) -> Timed[T]:
+def pictures(items: list[Item[T]], from_ns: int) -> Timed[T]:
     """Where videos overlap, the one that began last is in view."""
     playing: list[Item[T]] = []
-    for time_ns, item, picture in _played(items, FRAME_NS):
+    for time_ns, item, picture in _played(items, from_ns, FRAME_NS):
         if picture is None:
             playing.remove(item)
             continue
@@ -69,7 +70,7 @@ def pictures(items: list[Item[T]]) -> Timed[T]:
             yield time_ns, picture
 
 
-def _played(items: list[Item[T]], rest_ns: int) -> Iterator[tuple[int, Item[T], T | None]]:
+def _played(items: list[Item[T]], from_ns: int, rest_ns: int) -> Iterator[tuple[int, Item[T], T | None]]:
     """Each item's things in time, and None after its last. A file is open only while it plays."""
 
     def in_turn(queue: list[Item[T]], start_ns: int) -> Iterator[tuple[int, Item[T] | None, T | None]]:
@@ -78,9 +79,9 @@ def _played(items: list[Item[T]], rest_ns: int) -> Iterator[tuple[int, Item[T], 
             time_ns = None
             for offset_ns, thing in item.play():
                 time_ns = start_ns + offset_ns
-                yield time_ns, item, thing
+                yield time_ns, item if start_ns >= from_ns else None, thing
             if time_ns is not None:
-                yield time_ns, item, None
+                yield time_ns, item if start_ns >= from_ns else None, None
                 start_ns = time_ns + rest_ns
 
     tracks = [in_turn([item for item in items if item.start_ns is None], 0)]

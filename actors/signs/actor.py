@@ -26,7 +26,7 @@ class Signs(Actor):
 
     vocabulary: File = ""
     profile: str = "default"
-    hold_s: Annotated[float, msgspec.Meta(ge=0.2, le=5)] = 0.6
+    hold_s: Annotated[float, msgspec.Meta(ge=0.2, le=5)] = 0.58
     """How long a letter is held. Under 0.5 s, the start of J or Z may count as I or D."""
     recogniser: Method = "landmarks"
     weights: File = ""

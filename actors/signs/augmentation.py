@@ -10,8 +10,8 @@ from actors.signs.geometry import FINGERS
 from actors.signs.labels import DELETE, NONE, PALM, SEND
 
 # Standard deviations.
-TURN_DEG = (16, 28, 12)  # Pitch, yaw and roll.
-STRETCH = (0.17, 0.17, 0.3)  # Of x, y and z. The network's depths are rough.
+TURN_DEG = (12, 22, 11)  # Pitch, yaw and roll.
+STRETCH = (0.14, 0.14, 0.25)  # Of x, y and z. The network's depths are rough.
 FINGER_LENGTH = 0.06
 JITTER = 0.03  # Palm lengths.
 

@@ -22,6 +22,7 @@ def see(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     _add_reader_options(parser)
     options = parser.parse_intermixed_args(arguments)
     from actors.recordings import frames
+    from actors.signs import reader
 
     actor = _actor(options)
     for path in options.files:  # A wrong name is reported before a model is loaded.
@@ -30,7 +31,7 @@ def see(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     new_reader = actor.readers()
     for path in options.files:
         reads = new_reader().file(path)
-        letters = [read.letter for read in reads if read.letter]
+        letters = reader.letters(reads)
         commands = tuple(command for read in reads for command in read.commands)
         if options.json:
             line = {"input": path, "letters": letters, "commands": msgspec.to_builtins(commands)}

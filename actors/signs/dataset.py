@@ -1,6 +1,5 @@
 """Lists a folder of pictures sorted by letter, and turns them into examples to train on."""
 
-import csv
 import unicodedata
 import zlib
 from collections.abc import Iterator
@@ -11,13 +10,15 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from actors import point_clouds, recordings
+from actors import manifests, point_clouds, recordings
 from actors.signs import geometry
 from actors.signs.labels import LETTERS, NONE, PALM, SHAPE_OF, Method
-from actors.signs.networks import HandNetworks, Region
+from actors.signs.networks import Found, HandNetworks, Region
+from actors.signs.perceptron import Perceptron
 from actors.signs.recogniser import DESCRIBERS, decode, is_raised, networks_for
 from actors.signs.tracker import CROPS, PRESENT, SETTLING_LOOKS, Tracker
 from schemas.errors import InputError, suggest
+from schemas.media import FRAME_NS, HOLD_NS
 
 PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif")
 VIDEOS = (".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm")
@@ -41,11 +42,17 @@ class Example(NamedTuple):
     views: np.ndarray
     """Landmarks or features from several crops; none if no hand was found."""
 
+    def chances(self, perceptron: Perceptron) -> np.ndarray:
+        """Averaged as a hold would, over the crops that the tracker uses."""
+        features = geometry.features(self.views) if perceptron.method == "landmarks" else self.views
+        return perceptron(features[: len(CROPS)]).mean(axis=0)
+
 
 def samples(folder: Path, method: Method, videos: bool = False) -> list[Sample]:
     """Each picture under FOLDER/LETTER/. A manifest.csv may give their `signer` and `framing`, by `path`."""
     suffixes = PHOTOS + (point_clouds.SUFFIXES if method == "depth" else ()) + (VIDEOS if videos else ())
-    rows = _manifest(folder / "manifest.csv")
+    manifest = folder / "manifest.csv"
+    rows = {_key(row["path"]): row for row in manifests.read(manifest)} if manifest.exists() else {}
     signers = sorted({row.get("signer", "") for row in rows.values()})
     found = []
     for inner in sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] not in "._"):
@@ -70,8 +77,11 @@ def examples(listed: list[Sample], method: Method) -> list[Example]:
     networks, found = networks_for(method), []
     for sample in tqdm(listed, "Finding hands", unit=" pictures", disable=None):
         picture = decode(next(recordings.frames(sample.path))[1], method)
-        views = _landmarks(networks, picture) if networks else _described(method, picture)
-        found.append(Example(sample, np.array(list(views), np.float32)))
+        if networks:
+            views = [hand.points for hand in _hands(networks, picture) if hand.presence >= PRESENT]
+        else:
+            views = list(_described(method, picture))
+        found.append(Example(sample, np.array(views, np.float32)))
     return found
 
 
@@ -86,22 +96,23 @@ def shape_of(example: Example, method: Method) -> str:
     return SHAPE_OF.get(label, label)
 
 
-def _landmarks(networks: HandNetworks, picture: np.ndarray) -> Iterator[np.ndarray]:
-    """As the tracker reads the hand, and as it would from a poorer camera."""
-    tracker = Tracker(networks, is_raised)
-    for _ in range(1 + SETTLING_LOOKS):
-        tracker.look(0, picture)
-    if not (region := tracker.region):
+def _hands(networks: HandNetworks, picture: np.ndarray) -> Iterator[Found]:
+    """As the tracker reads the hand when the picture is held, and then as it would from a poorer camera."""
+    tracker, calm = Tracker(networks, is_raised), 0
+    for time_ns in range(0, HOLD_NS, 2 * FRAME_NS):
+        calm = calm + 1 if tracker.look(time_ns, picture) else 0
+        if calm > SETTLING_LOOKS and (region := tracker.region):
+            break
+    else:
         return
-    results = [crop.read(networks, picture, region) for crop in CROPS]
+    yield from (crop.read(networks, picture, region) for crop in CROPS)
     rng = np.random.default_rng(zlib.crc32(picture.tobytes()))
     for crop in CROPS[:ROUGH_CROPS]:
         scale = min(1, rng.uniform(*ROUGH_PX) / region.side) * np.exp(rng.normal(0, 0.08, 2))
         small = cv2.resize(picture, None, fx=scale[0], fy=scale[1], interpolation=cv2.INTER_AREA)
         dim = (small * rng.uniform(0.5, 1.1) + rng.normal(0, 3, small.shape)).clip(0, 255).astype(np.uint8)
         x, y = scale * region[:2]
-        results.append(crop.read(networks, dim, Region(x, y, region.side * scale.mean(), region.angle)))
-    yield from (points for points, presence in results if presence >= PRESENT)
+        yield crop.read(networks, dim, Region(x, y, region.side * scale.mean(), region.angle))
 
 
 def _described(method: Method, picture: np.ndarray) -> Iterator[np.ndarray]:
@@ -112,21 +123,6 @@ def _described(method: Method, picture: np.ndarray) -> Iterator[np.ndarray]:
         for side in (turned, cv2.flip(turned, 1)):
             if described := DESCRIBERS[method](side):
                 yield described[0]
-
-
-def _manifest(path: Path) -> dict[str, dict[str, str]]:
-    if not path.exists():
-        return {}
-    try:
-        lines = [line for line in path.read_text("utf-8-sig").splitlines() if line.strip(" ,;\t")] or [""]
-        header, *table = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count), skipinitialspace=True)
-    except (UnicodeDecodeError, csv.Error):
-        raise InputError(f"{path}: is not UTF-8 CSV. Save it as that.") from None
-    header = [name.strip().casefold() for name in header]
-    if "path" not in header:
-        raise InputError(f'{path}: its first line must name the columns, "path" among them.')
-    rows = [dict(zip(header, [*map(str.strip, cells), *[""] * len(header)], strict=False)) for cells in table]
-    return {_key(row["path"]): row for row in rows}
 
 
 def _key(path: str) -> str:

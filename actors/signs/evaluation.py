@@ -9,14 +9,15 @@ import msgspec
 import numpy as np
 from tqdm import tqdm
 
-from actors.signs import dataset, geometry, plots
+from actors.signs import dataset, plots
 from actors.signs.dataset import Example, Sample
 from actors.signs.labels import DOUBLED, MOVING, NONE, PALM, STATIC, Method
-from actors.signs.meaning import LIKELY, STOP
+from actors.signs.meaning import LIKELY
 from actors.signs.perceptron import Perceptron
-from actors.signs.reader import Read
+from actors.signs.reader import Read, letters
 from graph import learned
 from schemas.errors import InputError
+from schemas.evidence import STOP
 
 if TYPE_CHECKING:
     from actors.signs.actor import Signs
@@ -60,13 +61,14 @@ def train(
     for name in tqdm(optimizers, "Training", disable=None):
         fit = training.adam if name == "adam" else Optimizer(name)
         final, trial = training.train(examples, method, fit)
-        results[name] = final, [guess(trial, example) for example in unseen]
+        results[name] = final, trial, [guess(trial, example) for example in unseen]
         if isinstance(fit, Optimizer) and fit.curve:
             curves[name] = fit.curve
-    accuracy = {name: scores(outcomes)["static"]["share"] or 0 for name, (_, outcomes) in results.items()}
+    accuracy = {name: scores(outcomes)["static"]["share"] or 0 for name, (*_, outcomes) in results.items()}
     best = max(accuracy, key=accuracy.__getitem__)
-    final, outcomes = results[best]
+    final, trial, outcomes = results[best]
     learned.write(output, msgspec.msgpack.encode(final))
+    learned.write(output.with_stem(f"{output.stem}-trial"), msgspec.msgpack.encode(trial))
     plots.confusion([o[:2] for o in outcomes], matrix := output.with_name(f"{output.stem}-confusion.png"))
     report = {"static": scores(outcomes)["static"], "pictures": len(examples), "optimizer": best}
     report |= {"weights": str(output), "confusion": str(matrix)}
@@ -91,19 +93,16 @@ def is_fair(sample: Sample) -> bool:
 
 def outcome(label: str, reads: list[Read]) -> Outcome:
     """The answer is all that was read, so that a stray letter is an error."""
-    letters: list[str] = []
-    for read in reads:
-        if shown := read.letter or (read.sign.label == PALM and PALM):
-            letters[len(letters) - read.sign.replaces :] = [shown]
-    answer = "several" if len(set(letters)) > 1 else letters[0] if letters else MISSED
+    shown = {*letters(reads), *(PALM for read in reads if read.sign.label == PALM)}
+    answer = "several" if len(shown) > 1 else shown.pop() if shown else MISSED
     return Outcome(label, answer, any(read.commands not in ((), STOP) for read in reads))
 
 
 def guess(perceptron: Perceptron, example: Example) -> Outcome:
     """From the views that were made for training, which spares reading the picture again."""
-    if not len(views := example.views):
+    if not len(example.views):
         return Outcome(example.sample.label, MISSED)
-    chances = perceptron(geometry.features(views) if perceptron.method == "landmarks" else views).mean(axis=0)
+    chances = example.chances(perceptron)
     answer = perceptron.labels[chances.argmax()]
     return Outcome(example.sample.label, answer if chances.max() >= LIKELY and answer != NONE else MISSED)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actors.signs.labels import NONE, NOT_HELD
+from actors.signs.labels import NONE, NOT_HELD, STARTS
 from actors.signs.recogniser import Chances, Sight
 from schemas.evidence import SURE
 from schemas.message import to_ns
@@ -14,6 +14,8 @@ from schemas.message import to_ns
 DRIFT = 0.2  # The hand as a whole.
 WOBBLE = 0.22  # Its average landmark.
 STOP_NS = to_ns(0.13)
+# A plain letter that starts no moving one needs only this share of the hold.
+PLAIN, BRISK = 0.95, 0.85
 GONE_NS = to_ns(0.3)  # A shorter gap is the tracker's, not the operator's.
 MIN_LOOKS = 3
 CHANGE_LOOKS = 3  # So many looks in a row must agree that the hand has changed.
@@ -82,7 +84,8 @@ class Holds:
         self.fresh = (
             not self._counted and label not in NOT_HELD and (not self._spent or self._spent[0] != label)
         )
-        self.progress = min(1.0, held_ns / rules.hold_ns) if self.fresh else 0.0
+        plain = self.chances[label] >= PLAIN and label not in STARTS
+        self.progress = min(1.0, held_ns / (rules.hold_ns * (BRISK if plain else 1))) if self.fresh else 0.0
         if len(sights) < MIN_LOOKS:
             return None
         if self.progress == 1:

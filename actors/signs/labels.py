@@ -18,5 +18,8 @@ LETTERS = (*STATIC, *MOVING, *DOUBLED)
 NOT_HELD = (NONE, "J", "Z")
 """Classes that are no sign when still. The shapes of Q and X are their own, and are."""
 
+STARTS = ("D", "I", "L", "N", "P", "R")
+"""Static letters that a moving one starts from."""
+
 SHAPE_OF = {"K": "P", "Ñ": "N", "LL": "L", "RR": "R"}
 """Moving letters that a single picture cannot tell from a static one."""

@@ -7,10 +7,9 @@ from actors.signs.profile import Profile
 from actors.signs.spelling import Spelling
 from actors.vocabulary import Vocabulary
 from schemas.command import Command
-from schemas.evidence import SURE, Candidate, Commands, Evidence
+from schemas.evidence import STOP, SURE, Candidate, Commands, Evidence
 from schemas.message import to_ns
 
-STOP = (Command("stop"),)
 LIKELY = 0.5  # From here a sign is named. Only from `SURE` does it move the robot by itself.
 NEGLIGIBLE = 0.01
 SPELLING_HOLD = 0.7  # Of the usual hold: a spelled letter moves nothing, and can be deleted.

@@ -36,6 +36,15 @@ class Region(NamedTuple):
         return np.column_stack([linear, (self.x, self.y) - linear.sum(axis=1) * size_px / 2])
 
 
+class Found(NamedTuple):
+    points: np.ndarray
+    """In pixels: x right, y down, z away."""
+    presence: float
+    """The probability that a hand is there."""
+    stirred: bool = True
+    """Whether the hand's pixels have changed. If not, any change in `points` is the networks' doubt."""
+
+
 def around(points: np.ndarray) -> Region:
     """Where to look next for the hand that has these landmarks."""
     angle = _upright(points[0], (points[5] + points[13]) / 4 + points[9] / 2)
@@ -75,14 +84,14 @@ class HandNetworks:
 
     def landmarks(
         self, picture: np.ndarray, region: Region, lite: bool = False, mirrored: bool = False
-    ) -> tuple[np.ndarray, float]:
-        """The landmarks in pixels (x right, y down, z away), and the probability that a hand is there."""
+    ) -> Found:
         to_picture = region.to_picture(HAND_PX, mirrored)
         network = self._lite if lite else self._full
         raw, presence, *_ = network(_crop(picture, to_picture, HAND_PX, cv2.BORDER_REPLICATE))
         raw = raw.reshape(21, 3)
         flat = raw[:, :2] @ to_picture[:, :2].T + to_picture[:, 2]
-        return np.column_stack([flat, raw[:, 2] * (DEPTH_GAIN * region.side / HAND_PX)]), float(presence[0])
+        points = np.column_stack([flat, raw[:, 2] * (DEPTH_GAIN * region.side / HAND_PX)])
+        return Found(points, float(presence[0]))
 
 
 class _Network:

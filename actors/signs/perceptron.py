@@ -1,7 +1,7 @@
 """The multilayer perceptron, as it is stored and run. Training is in `training.py`."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
@@ -20,7 +20,8 @@ class Perceptron(msgspec.Struct, dict=True):
     labels: list[str]
     inputs: int
     layers: list[bytes]
-    """Each a little-endian float32 matrix, a row for each input and a last row of biases."""
+    """Each a little-endian float32 matrix, with a row for each input and a last row of biases."""
+    temperature: Annotated[float, msgspec.Meta(ge=0.01, le=100)] = 1.0
 
     def __post_init__(self) -> None:
         self._matrices: list[np.ndarray] = []
@@ -28,29 +29,18 @@ class Perceptron(msgspec.Struct, dict=True):
         for layer in self.layers:
             self._matrices.append(np.frombuffer(layer, "<f4").reshape(width + 1, -1))
             width = self._matrices[-1].shape[1]
-        if width != len(self.labels) or not all(np.isfinite(matrix).all() for matrix in self._matrices):
+        finite = all(np.isfinite(matrix).all() for matrix in self._matrices)
+        if not (self.layers and finite and width == len(self.labels)):
             raise ValueError("its layers do not fit its labels")
-
-    def logits(self, features: np.ndarray) -> np.ndarray:
-        *hidden, last = self._matrices
-        for matrix in hidden:
-            features = np.maximum(features @ matrix[:-1] + matrix[-1], 0)
-        return features @ last[:-1] + last[-1]
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         """Each label's probability."""
-        logits = self.logits(features)
+        *hidden, last = self._matrices
+        for matrix in hidden:
+            features = np.maximum(features @ matrix[:-1] + matrix[-1], 0)
+        logits = (features @ last[:-1] + last[-1]) / self.temperature
         odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
         return odds / odds.sum(axis=-1, keepdims=True)
-
-    def tempered(self, temperature: float) -> "Perceptron":
-        return from_matrices(
-            self.method, self.labels, [*self._matrices[:-1], self._matrices[-1] / temperature]
-        )
-
-
-def from_matrices(method: Method, labels: list[str], matrices: list[np.ndarray]) -> Perceptron:
-    return Perceptron(1, method, labels, len(matrices[0]) - 1, [m.astype("<f4").tobytes() for m in matrices])
 
 
 def shipped(method: Method) -> Path:

@@ -7,14 +7,14 @@ import numpy as np
 
 from actors.signs.holds import GONE_NS, Holds, Sign, likeliest
 from actors.signs.labels import LETTERS, NONE
-from actors.signs.meaning import LIKELY, STOP, Meaning
+from actors.signs.meaning import LIKELY, Meaning
 from actors.signs.networks import HandNetworks
 from actors.signs.perceptron import Perceptron
 from actors.signs.profile import Profile
 from actors.signs.recogniser import Recogniser, Sight
 from actors.signs.strokes import Strokes
 from actors.vocabulary import Vocabulary
-from schemas.evidence import SURE, Commands, Evidence
+from schemas.evidence import STOP, STOP_FROM, SURE, Commands, Evidence
 from schemas.hands import Enrolment, SignView, Spelled
 from schemas.message import to_ns
 
@@ -37,7 +37,17 @@ class Read(NamedTuple):
         if not self.evidence or not self.evidence.candidates:
             return ()
         best = self.evidence.candidates[0]
-        return best.commands if best.probability >= (LIKELY if best.commands == STOP else SURE) else ()
+        return best.commands if best.probability >= (STOP_FROM if best.commands == STOP else SURE) else ()
+
+
+def letters(reads: list[Read]) -> list[str]:
+    """Each letter once for each time that it was made. The I that became a J is not one."""
+    found: list[str] = []
+    for read in reads:
+        if read.sign.replaces:
+            del found[-1:]
+        found.append(read.letter)
+    return [letter for letter in found if letter]
 
 
 class Reader:

@@ -15,7 +15,8 @@ from actors.signs.tracker import Tracker
 from schemas.errors import InputError
 
 # A hand is lowered when it is below this share of the picture's height, unless it is close to the camera.
-LOW, LOW_HANGING = 0.85, 0.68
+LOW, LOW_HANGING, MIDDLE = 0.85, 0.68, 0.45
+ARM_DOWN = 7.5  # Palm lengths under the picture's top, about a head and an arm: a hand there is no M or N.
 CLOSE = 0.14  # A palm's length in picture heights, at about half a metre from a webcam.
 OUT_OF_VIEW = 10  # Landmarks below the picture's edge.
 UNSURE_PRESENCE, SURE_PRESENCE = 0.4, 0.85  # Hair and printed cloth score between these; hands above.
@@ -89,7 +90,9 @@ def is_raised(points: np.ndarray) -> bool:
         return False
     height = geometry.centre(points)[1]
     hanging = height > points[geometry.WRIST, 1]
-    return bool(geometry.size(points) > CLOSE or height < (LOW_HANGING if hanging else LOW))
+    size = geometry.size(points)
+    limit = np.clip(ARM_DOWN * size, MIDDLE, LOW_HANGING) if hanging else LOW
+    return bool(size > CLOSE or height < limit)
 
 
 def decode(encoded: bytes, method: Method) -> np.ndarray:

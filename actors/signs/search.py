@@ -9,8 +9,9 @@ import numpy as np
 from actors.signs.networks import HandNetworks, Region
 from schemas.message import SECOND_NS
 
-SCANS_PER_S = 7  # At 12 ms each, under a tenth of a core.
-BURST = 10  # Scans that a quiet spell saves up.
+SCANS_PER_S = 6  # At 12 ms each, under a tenth of a core.
+BURST = 8  # Scans that a quiet spell saves up.
+RESERVE = 2  # What a still scene leaves of them, for a hand that is about to come.
 WIDER_EVERY = 4  # In a busy scene, one scan in so many takes another view than the whole picture.
 THUMB_PX = 32
 STIR = 14  # Grey levels in one cell of a thumbnail. Averaging leaves a webcam's noise far below it.
@@ -47,7 +48,8 @@ class Search:
         self._shape: tuple[int, ...] = ()
         self._latest = self._scanned = np.empty(0)
         self._scans = 0
-        self._sweep_due = self._cut = False
+        self._cut = self._recheck = False
+        self._unswept: list[Region] = []
 
     def is_cut(self, picture: np.ndarray) -> bool:
         """Takes in each new picture, and tells whether it is of another scene than the last."""
@@ -60,32 +62,33 @@ class Search:
     def regions(
         self, networks: HandNetworks, time_ns: int, picture: np.ndarray, thorough: bool
     ) -> Iterator[list[Region]]:
-        """Where hands may be, a view at a time, for as long as the caller goes on asking."""
-        planned = self._plan(time_ns, picture, thorough)
-        for view in planned:
-            found = networks.palms(picture, view)
-            self._credit -= 1 + len(found) / 2  # Checking a find costs too.
-            yield found
-        if len(planned) > 1:  # A hand that fills the picture may show no palm at all.
-            yield [planned[0]._replace(side=1.4 * planned[0].side)]
+        """Where hands may be, a view at a time, for as long as the caller goes on asking.
 
-    def _plan(self, time_ns: int, picture: np.ndarray, thorough: bool) -> list[Region]:
+        A changing scene gets one view now and then. One that has come to rest gets each of the others once.
+        """
         self._credit = min(BURST, self._credit + SCANS_PER_S * (time_ns - self._credited_ns) / SECOND_NS)
         self._credited_ns = time_ns
-        if self._credit < 1:
-            return []
         every = views(picture)
-        changed = self._cut or differs(self._scanned, self._latest)
-        if thorough and self._credit > len(every) and (self._cut or (self._sweep_due and not changed)):
-            self._scanned, self._sweep_due, self._cut = self._latest, False, False
-            return every
-        if not changed:
-            return []
-        self._scanned, self._sweep_due, self._cut = self._latest, True, False
-        self._scans += 1
-        turn, rest = divmod(self._scans, WIDER_EVERY)
-        return [every[1 + turn % 3 if thorough and not rest else 0]]
 
-    def retry(self) -> None:
-        """A hand was lost, so the scene deserves a sweep even if it stays as it is."""
-        self._sweep_due = True
+        def scan(view: Region) -> list[Region]:
+            found = networks.palms(picture, view)
+            self._credit -= 1 + len(found) / 2  # Checking a find costs too.
+            return found
+
+        if self._cut or differs(self._scanned, self._latest):
+            if self._credit >= 1:
+                cut, self._cut, self._scanned, self._scans = self._cut, False, self._latest, self._scans + 1
+                turn, rest = divmod(self._scans, WIDER_EVERY)
+                first = every[:2] if cut else [every[1 + turn % 3 if thorough and not rest else 0]]
+                self._unswept = [view for view in every if view not in first]
+                self._recheck = True
+                yield from map(scan, first)
+        elif not thorough:  # The hand that is followed may be the wrong one of two.
+            if self._recheck and self._credit >= 1:
+                self._recheck = False
+                yield scan(every[0])
+        elif self._unswept:
+            while self._unswept and self._credit >= RESERVE:
+                yield scan(self._unswept.pop(0))
+            if not self._unswept:  # A hand that fills the picture may show no palm at all.
+                yield [every[0]._replace(side=1.4 * every[0].side)]

@@ -20,8 +20,9 @@ LONG_REST_NS = to_ns(0.5)  # A shorter one may be a corner of Z.
 LONGEST_NS = to_ns(3)
 FEWEST_LOOKS = 5
 CARRIED = 1.8  # A wrist that rises or falls by more is being raised or lowered.
+MIDDLE_OUT = 1.15  # The middle finger's extension, above which it is not curled.
 BY_RULE = 0.9  # A rule gives no probability. This is about how often they are right.
-INDEX_TIP, MIDDLE_TIP, LITTLE_TIP = 8, 12, 20
+THUMB_TIP, INDEX_TIP, MIDDLE_TIP, LITTLE_TIP = 4, 8, 12, 20
 
 
 def legs(values: np.ndarray, least: float) -> int:
@@ -58,12 +59,14 @@ def _hook(hands: np.ndarray) -> bool:
     tip = hands[:, LITTLE_TIP]
     dips = (tip[:, 1] - np.minimum.accumulate(tip[:, 1])).max() > 0.5
     curves = _span(tip - hands[:, 0]) > 0.7 or legs(tip[:, 1], 0.3) > 1
-    return _in_place(hands) and dips and curves and np.ptp(tip[:, 0]) > 0.4
+    thumb = np.linalg.norm(hands[:, THUMB_TIP, :2] - hands[:, 9, :2], axis=1)
+    becomes_y = thumb[-3:].mean() - thumb[:3].mean() > 0.45
+    return _in_place(hands) and dips and curves and np.ptp(tip[:, 0]) > 0.4 and not becomes_y
 
 
 def _flick(hands: np.ndarray) -> bool:
     """K: P, turned up or down at the wrist."""
-    two_fingers = np.median(geometry.extension(hands)[:, 1]) > 1.15
+    two_fingers = np.median(geometry.extension(hands)[:, 1]) > MIDDLE_OUT
     turns = min(_span(hands[:, tip] - hands[:, 0]) for tip in (INDEX_TIP, MIDDLE_TIP)) > 0.6
     return _in_place(hands) and two_fingers and (turns or legs(hands[:, MIDDLE_TIP, 1], 0.5) > 1)
 
@@ -92,7 +95,12 @@ def _pull(hands: np.ndarray) -> bool:
 def _zigzag(hands: np.ndarray) -> bool:
     """Z: the index finger alone goes across, back and across, on its way down."""
     tip, (index, middle, *_) = hands[:, INDEX_TIP], np.median(geometry.extension(hands), axis=0)
-    return index > middle + 0.3 and legs(tip[:, 0], 0.4) > 2 and tip[-1, 1] - tip[:, 1].min() > 0.6
+    return (
+        index > middle + 0.3
+        and middle < MIDDLE_OUT
+        and legs(tip[:, 0], 0.4) > 2
+        and tip[-1, 1] - tip[:, 1].min() > 0.6
+    )
 
 
 def _slide(hands: np.ndarray) -> bool:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from actors.signs import geometry
-from actors.signs.networks import HandNetworks, Region, around
+from actors.signs.networks import Found, HandNetworks, Region, around
 from actors.signs.search import Search, differs, thumbnail
 from schemas.message import SECOND_NS
 
 PRESENT = 0.5
+UNLIKELY = 0.05  # Between the two, the small network's verdict is checked with the large one.
 SETTLING_LOOKS = 2  # A crop that came from a palm or from another pose takes this many looks to fit.
 IDLE_NS = SECOND_NS // 4  # Once the followed hand has shown no sign for this long, the other may.
 TRAVEL = 0.15  # Palm lengths between looks, above which a hand is on its way somewhere.
@@ -29,7 +30,7 @@ class Crop(NamedTuple):
     growth: float
     turn: float
 
-    def read(self, networks: HandNetworks, picture: np.ndarray, region: Region) -> tuple[np.ndarray, float]:
+    def read(self, networks: HandNetworks, picture: np.ndarray, region: Region) -> Found:
         region = Region(region.x, region.y, region.side * self.growth, region.angle + self.turn)
         return networks.landmarks(picture, region, self.lite, self.mirrored)
 
@@ -44,14 +45,6 @@ CROPS = (
 )
 
 
-class Found(NamedTuple):
-    points: np.ndarray
-    """In picture heights."""
-    presence: float
-    stirred: bool
-    """Whether the hand's pixels have changed. If not, any change in `points` is the networks' doubt."""
-
-
 class Tracker:
     def __init__(self, networks: HandNetworks, signing: Callable[[np.ndarray], bool]) -> None:
         """`signing` tells whether landmarks show a sign."""
@@ -59,21 +52,26 @@ class Tracker:
         self._search = Search()
         self._picture = np.empty(0)
         self.region: Region | None = None
-        self._hand: np.ndarray | None = None  # The operator's latest, in pixels.
+        self._hand: np.ndarray | None = None  # The latest landmarks, in pixels.
+        self._operator: np.ndarray | None = None  # The same, of the last hand that showed a sign.
+        self._proven = False
         self._seen_ns = self._signed_ns = 0
         self._patch: tuple[tuple[slice, slice], np.ndarray] | None = None
         self._looks = self._calm_looks = 0
-        self._results: dict[Crop, tuple[np.ndarray, float]] = {}
+        self._results: dict[Crop, Found] = {}
 
     def signed(self, time_ns: int) -> None:
         """The followed hand shows a sign, so it keeps its turn."""
-        self._signed_ns = time_ns
+        self._signed_ns, self._proven = time_ns, True
 
     def look(self, time_ns: int, picture: np.ndarray) -> Found | None:
+        """The operator's hand, with its points in picture heights."""
         cut = picture is not self._picture and self._search.is_cut(picture)
         self._picture = picture
+        if cut:
+            self.region = None
         if cut or time_ns - self._seen_ns > OPERATOR_NS:
-            self.region = self._hand = None
+            self._operator = None
         before = self._hand
         found = self._follow() if self.region else None
         if found is None:
@@ -84,7 +82,9 @@ class Tracker:
                 found = self._scan(time_ns, found.points) or found
         if found is None:
             return None
-        self._hand, self._seen_ns = found.points, time_ns
+        self._hand = found.points
+        if self._proven:
+            self._operator, self._seen_ns = found.points, time_ns
         return found._replace(points=found.points / len(picture))
 
     def _follow(self) -> Found | None:
@@ -94,21 +94,20 @@ class Tracker:
             self._patch, self._calm_looks = (box, thumbnail(self._picture[box])), 0
             self._results.clear()
         crop = CROPS[self._looks % len(CROPS)]
-        points, presence = self._results.get(crop) or crop.read(self._networks, self._picture, self.region)
+        found = self._results.get(crop) or crop.read(self._networks, self._picture, self.region)
         stirred = self._calm_looks < SETTLING_LOOKS
-        if stirred and presence < PRESENT and crop.lite:
-            points, presence = CROPS[0].read(self._networks, self._picture, self.region)
+        if stirred and UNLIKELY < found.presence < PRESENT and crop.lite:
+            found = CROPS[0].read(self._networks, self._picture, self.region)
         self._looks += 1
         self._calm_looks += 1
         if not stirred:
-            self._results[crop] = points, presence
-        elif presence < PRESENT:
+            self._results[crop] = found
+        elif found.presence < PRESENT:
             self.region = None
-            self._search.retry()
             return None
         else:
-            self.region = around(points)
-        return Found(points, presence, stirred)
+            self.region = around(found.points)
+        return found._replace(stirred=stirred)
 
     def _scan(self, time_ns: int, idle: np.ndarray | None) -> Found | None:
         """Takes up the likeliest hand, or one that is signing in place of the `idle` one."""
@@ -117,24 +116,30 @@ class Tracker:
             for region in regions:
                 if idle is not None and _holds(region, idle):
                     continue
-                points, presence = self._networks.landmarks(self._picture, region)
-                if presence >= PRESENT and self._is_operators(points):
-                    hands.append(Found(points, presence, True))
+                found = self._networks.landmarks(self._picture, region, lite=True)
+                if UNLIKELY < found.presence < PRESENT:
+                    found = self._networks.landmarks(self._picture, region)
+                if found.presence >= PRESENT and self._is_operators(found.points):
+                    hands.append(found)
             nearest = max((geometry.size(hand.points) for hand in hands), default=0)
             hands = [hand for hand in hands if geometry.size(hand.points) >= BEHIND * nearest]
             hands.sort(key=lambda hand: -geometry.size(hand.points))
+            if (
+                idle is not None or len(hands) > 1
+            ):  # A choice needs better landmarks than a palm's crop gives.
+                hands = [CROPS[1].read(self._networks, self._picture, around(hand.points)) for hand in hands]
             signing = [hand for hand in hands if self._signing(hand.points / len(self._picture))]
             if chosen := signing or (hands if idle is None else []):
                 self.region, self._patch, self._looks = around(chosen[0].points), None, 0
-                self._signed_ns = time_ns
+                self._signed_ns, self._proven = time_ns, False
                 return chosen[0]
         return None
 
     def _is_operators(self, points: np.ndarray) -> bool:
-        if self._hand is None:
+        if self._operator is None:
             return True
-        size = geometry.size(self._hand)
-        apart = abs(geometry.centre(points)[0] - geometry.centre(self._hand)[0])
+        size = geometry.size(self._operator)
+        apart = abs(geometry.centre(points)[0] - geometry.centre(self._operator)[0])
         return bool(geometry.size(points) >= BEHIND * size and apart <= REACH * size)
 
 

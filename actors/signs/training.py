@@ -4,19 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.optimize import minimize_scalar
-from scipy.special import softmax
 from sklearn.neural_network import MLPClassifier
 
 from actors.signs import augmentation, geometry
 from actors.signs.dataset import Example, shape_of
 from actors.signs.labels import MOVING, NONE, STATIC, Method
-from actors.signs.perceptron import Perceptron, from_matrices
+from actors.signs.perceptron import Perceptron
 from schemas.errors import InputError
 
 SEED = 0
 HIDDEN = 192
-EPOCHS = 24
+EPOCHS = 16
 PER_CLASS = 600  # New examples of each class in each epoch.
 LEARNING_RATE = 2e-3  # It falls to nothing over the epochs.
 WEIGHT_DECAY = 0.05
@@ -24,7 +24,7 @@ WEIGHT_DECAY = 0.05
 SHARE = {NONE: 2.0, **dict.fromkeys(MOVING, 0.3)}
 MIN_SPREAD = 0.02  # Keeps a feature that hardly varies from being amplified.
 MIN_TO_CALIBRATE = 100
-TEMPERATURES = (0.6, 3.0)
+TEMPERATURES = (1.0, 4.0)  # Never sharper: strangers are harder than the people left out here.
 
 Fit = Callable[[list[Example], Method], Perceptron]
 
@@ -33,12 +33,14 @@ def train(examples: list[Example], method: Method, fit: Fit) -> tuple[Perceptron
     """The perceptron from all the examples, and the one that left fold 0 out to calibrate it."""
     trial = fit([example for example in examples if example.sample.fold], method)
     heat = temperature(trial, [example for example in examples if not example.sample.fold])
-    return fit(examples, method).tempered(heat), trial.tempered(heat)
+    return replace(fit(examples, method), temperature=heat), replace(trial, temperature=heat)
 
 
 def adam(examples: list[Example], method: Method) -> Perceptron:
     rng, views = np.random.default_rng(SEED), by_class(examples, method)
-    network = MLPClassifier((HIDDEN,), alpha=WEIGHT_DECAY, batch_size=256, random_state=SEED)
+    network = MLPClassifier(
+        (HIDDEN,), alpha=WEIGHT_DECAY, learning_rate_init=LEARNING_RATE, batch_size=256, random_state=SEED
+    )
     for epoch in range(EPOCHS):
         features, labels = draw(views, method, PER_CLASS, rng)
         if epoch == 0:
@@ -59,10 +61,10 @@ def layers_of(network: MLPClassifier) -> list[np.ndarray]:
 def assembled(
     method: Method, labels: np.ndarray, projection: np.ndarray, mean: np.ndarray, layers: list[np.ndarray]
 ) -> Perceptron:
-    """Folds the scaling of the features, `(features - mean) @ projection`, into the first layer."""
+    """For layers that were trained on `(features - mean) @ projection`."""
     weights = projection @ layers[0][:-1]
-    first = np.vstack([weights, layers[0][-1] - mean @ weights])
-    return from_matrices(method, labels.tolist(), [first, *layers[1:]])
+    matrices = [np.vstack([weights, layers[0][-1] - mean @ weights]), *layers[1:]]
+    return Perceptron(1, method, labels.tolist(), len(mean), [m.astype("<f4").tobytes() for m in matrices])
 
 
 def by_class(examples: list[Example], method: Method) -> dict[str, np.ndarray]:
@@ -96,15 +98,10 @@ def draw(
     return np.concatenate([batch for _, batch in batches]), labels
 
 
-def logits(perceptron: Perceptron, example: Example) -> np.ndarray:
-    landmarks = perceptron.method == "landmarks"
-    return perceptron.logits(geometry.features(example.views) if landmarks else example.views)
-
-
 def temperature(perceptron: Perceptron, examples: list[Example]) -> float:
     """What to divide the logits by, so that a probability averaged over a hold comes true that often."""
     cases = [
-        (logits(perceptron, example), perceptron.labels.index(label))
+        (example, perceptron.labels.index(label))
         for example in examples
         if len(example.views) and not example.sample.turned
         if (label := shape_of(example, perceptron.method)) in set(perceptron.labels) & {*STATIC, NONE}
@@ -113,10 +110,11 @@ def temperature(perceptron: Perceptron, examples: list[Example]) -> float:
         return 1.0
 
     def surprise(heat: float) -> float:
+        tempered = replace(perceptron, temperature=float(heat))
         # The floor keeps a few mislabelled pictures from deciding the result.
-        return -sum(np.log(0.01 + softmax(scores / heat, axis=1)[:, at].mean()) for scores, at in cases)
+        return -sum(np.log(0.01 + example.chances(tempered)[at]) for example, at in cases)
 
-    return float(minimize_scalar(surprise, bounds=TEMPERATURES).x)
+    return round(float(minimize_scalar(surprise, bounds=TEMPERATURES, options={"xatol": 0.02}).x), 2)
 
 
 def average_poses(examples: list[Example]) -> dict[str, np.ndarray]:

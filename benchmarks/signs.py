@@ -1,0 +1,193 @@
+"""Measures the sign recogniser on the public recordings: its speed beside MediaPipe's, and its accuracy."""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import cv2
+import msgspec
+import numpy as np
+
+from actors import recordings
+from actors.signs import dataset, evaluation, training
+from actors.signs.actor import Signs
+from actors.signs.evaluation import Outcome, is_fair, outcome, scores
+from actors.signs.labels import MOVING, NONE, STATIC
+from actors.signs.reader import Read, Reader, letters
+from schemas.hands import Enrolment, Lesson
+from schemas.media import FRAME_NS
+
+SOURCES = ("lsm_itesm", "lsm_roboflow", "neg_digits", "neg_roboflow")
+IDLE_S = 10
+
+Clip = list[np.ndarray | None]
+NewReader = Callable[[], Reader]
+
+
+def play(reader: Reader, clip: Clip) -> list[Read]:
+    reads = [reader.hand(at * FRAME_NS, points) for at, points in enumerate(clip)]
+    return [read for read in (*reads, reader.end()) if read]
+
+
+def timed(reader: Reader, frames: list[tuple[int, bytes]]) -> tuple[float, list[Read]]:
+    began_s = time.process_time()
+    reads = [(reader.picture(*frame), reader.view())[0] for frame in frames]
+    return time.process_time() - began_s, [read for read in (*reads, reader.end()) if read]
+
+
+def filmed(picture: np.ndarray, seconds: float, sway_px: float) -> list[tuple[int, bytes]]:
+    """A still picture as a shaky, noisy webcam would give it, so that no work can be skipped."""
+    rng, frames = np.random.default_rng(0), []
+    noise = rng.normal(0, 3, (7, *picture.shape)).astype(np.int16)
+    for at in range(round(seconds * 30)):
+        shift = np.array([[1, 0, sway_px * np.sin(at / 3)], [0, 1, sway_px * np.cos(at / 5)]])
+        moved = cv2.warpAffine(picture, shift, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+        frames.append((at * FRAME_NS, recordings.encode(cv2.add(moved, noise[at % 7], dtype=cv2.CV_8U))))
+    return frames
+
+
+def speed(data: Path, python: str) -> None:
+    """Both get the same JPEGs, a video each in turn. MediaPipe's landmarks then go to our classifier."""
+    new_reader, rows = Signs().readers(), defaultdict(list)
+    command = [python, "-I", str(Path(__file__).with_name("signs_mediapipe.py"))]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, text=True, bufsize=1, **pipes) as peer:  # type: ignore[call-overload]
+        for sample in dataset.samples(data / "lsm_tec", "landmarks", videos=True):
+            photo = recordings.still(sample.path)
+            frames = list(recordings.frames(sample.path)) if photo is None else filmed(photo, 1, 2)
+            with tempfile.TemporaryDirectory() as folder:
+                for at, (_, encoded) in enumerate(frames):
+                    Path(folder, f"{at:05}.jpg").write_bytes(encoded)
+                print(folder, file=peer.stdin)
+                theirs = json.loads(peer.stdout.readline())
+            cpu_s, reads = timed(new_reader(), frames)
+            their_reads = play(new_reader(), [points and np.array(points) for points in theirs["points"]])
+            right = [letters(r) == [sample.label] for r in (reads, their_reads)]
+            kind = "words" if sample.label == NONE else "moving letters" if photo is None else "held photos"
+            for group in (kind, "all real videos") if photo is None else (kind,):
+                rows[group].append([len(frames), cpu_s, theirs["cpu_s"], *right, sample.label != NONE])
+    for group, table in rows.items():
+        count, ours_s, theirs_s, ours_right, theirs_right, of = np.sum(table, axis=0)
+        print(
+            f"{group}: {1000 * ours_s / count:.2f} ms a frame, MediaPipe {1000 * theirs_s / count:.2f} "
+            f"({ours_s / theirs_s:.0%}); letters {ours_right:.0f} and {theirs_right:.0f} of {of:.0f}"
+        )
+    room = cv2.resize(np.random.default_rng(0).integers(0, 255, (12, 16, 3), np.uint8), (640, 480))
+    for name, sway_px in (("still", 0), ("restless", 30)):
+        cpu_s, _ = timed(new_reader(), filmed(room, IDLE_S, sway_px))
+        print(f"nobody in a {name} scene: {cpu_s / IDLE_S:.1%} of a core")
+
+
+def clips(data: Path) -> dict[str, list[Clip]]:
+    """lsm_avalos_seq, taken to be 4:3 at 30 frames a second, which it does not state."""
+    found = defaultdict(list)
+    for path in sorted((data / "lsm_avalos_seq").glob("*/*.npy")):
+        frames = np.load(path, allow_pickle=False).astype(float) * (4 / 3, 1, 4 / 3)
+        hand = frames[:, frames.any(axis=(2, 3)).sum(axis=0).argmax()]
+        found[path.parent.name.replace("ENE", "Ñ")].append([p if p.any() else None for p in hand])
+    return found
+
+
+def report(title: str, outcomes: Iterable[Outcome]) -> None:
+    print(f"\n{title}\n{evaluation.in_words(scores(list(outcomes)))}", flush=True)
+
+
+def unseen(data: Path) -> None:
+    """The shipped weights on the two sources that are never trained on."""
+    new_reader, by_label = Signs().readers(), clips(data)
+    listed = dataset.samples(data / "lsm_tec", "landmarks", videos=True)
+    report("lsm_tec", (outcome(s.label, new_reader().file(s.path)) for s in listed))
+
+    def played(labels: Iterable[str], part: slice, make: NewReader = new_reader) -> list[Outcome]:
+        return [outcome(label, play(make(), clip)) for label in labels for clip in by_label[label][part]]
+
+    report("lsm_avalos_seq: static letters and other signs", played((*STATIC, NONE), slice(None)))
+    lasting = [
+        (label, clip) for label in STATIC for clip in by_label[label] if all(p is not None for p in clip)
+    ]
+    report(
+        "those whose hand is in view throughout",
+        (outcome(label, play(new_reader(), c)) for label, c in lasting),
+    )
+    report(
+        "lsm_avalos_seq: the half that the stroke rules were written on", played(MOVING, slice(0, None, 2))
+    )
+    report("lsm_avalos_seq: the other half", played(MOVING, slice(1, None, 2)))
+
+    def lesson(taken: list[Clip]) -> Lesson:
+        return Lesson(tuple(tuple(p.ravel()) for clip in taken for p in clip[12::3] if p is not None))
+
+    enrolment = Enrolment("", {label: lesson(by_label[label][::10]) for label in STATIC})
+
+    def enrolled() -> Reader:
+        (reader := new_reader()).enrol(enrolment)
+        return reader
+
+    others = slice(1, None, 2)
+    report("lsm_avalos_seq: odd clips, before enrolling", played(STATIC, others))
+    report("after enrolling on two or three even clips a letter", played(STATIC, others, enrolled))
+
+
+def left_out(data: Path) -> None:
+    """Trains without some pictures, and plays those to the whole recogniser."""
+    examples = {
+        name: dataset.examples(dataset.samples(data / name, "landmarks"), "landmarks") for name in SOURCES
+    }
+    everything = [example for name in SOURCES for example in examples[name]]
+
+    def tested(held: list[dataset.Example]) -> list[tuple[dataset.Sample, list[Read]]]:
+        paths = {example.sample.path for example in held}
+        weights = training.adam([e for e in everything if e.sample.path not in paths], "landmarks")
+        with tempfile.NamedTemporaryFile() as file:
+            Path(file.name).write_bytes(msgspec.msgpack.encode(weights))
+            new_reader = Signs(weights=file.name).readers()
+        return [(e.sample, new_reader().file(e.sample.path)) for e in held if is_fair(e.sample)]
+
+    results = [
+        r for fold in range(dataset.FOLDS) for r in tested([e for e in everything if e.sample.fold == fold])
+    ]
+    for name in SOURCES:
+        report(
+            f"{name}, a fifth left out at a time",
+            (outcome(s.label, r) for s, r in results if s.path.parts[-3] == name),
+        )
+    calibration([(s.label, reads[0]) for s, reads in results if reads])
+    for pair in (SOURCES[::2], SOURCES[1::2]):
+        results = tested([example for name in pair for example in examples[name]])
+        report(f"{' and '.join(pair)}, wholly left out", (outcome(s.label, r) for s, r in results))
+
+
+def calibration(answers: list[tuple[str, Read]]) -> None:
+    signs = [(read.sign, label) for label, read in answers if read.sign.label in STATIC]
+    said, right = np.array([(sign.chances[sign.label], sign.label == label) for sign, label in signs]).T
+    for low, high in ((0, 0.5), (0.5, 0.8), (0.8, 0.95), (0.95, 1.01)):
+        if (inside := (low <= said) & (said < high)).any():
+            print(
+                f"stated {said[inside].mean():.2f}, right {right[inside].mean():.2f}, in {inside.sum()} holds"
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("job", choices=("speed", "unseen", "left-out"))
+    parser.add_argument("--data", type=Path, default=os.environ.get("MILPIES_DATA"), help="the recordings")
+    parser.add_argument("--mediapipe", metavar="PYTHON", help="of an environment with mediapipe==0.10.21")
+    options = parser.parse_args()
+    if not options.data or (options.job == "speed" and not options.mediapipe):
+        parser.error("give --data or MILPIES_DATA, and for speed --mediapipe")
+    if options.job == "speed":
+        speed(options.data / "signs", options.mediapipe)
+    else:
+        (unseen if options.job == "unseen" else left_out)(options.data / "signs")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from actors import vocabulary
+from actors.signs.labels import STATIC
+from actors.signs.spelling import Spelling
+from actors.signs.strokes import legs
+from schemas.command import Command
+
+# Each moving letter as a shape and its stops: across, down and roll.
+STROKES = {
+    "J": ("I", [(0, 0, 0), (0, 0.8, -40), (-0.6, 0.8, -50), (-0.8, 0.2, -10)]),
+    "K": ("P", [(0, 0, 20), (0, 0, -25)]),
+    "Ñ": ("N", [(0, 0, 0), (0, 0, 20), (0, 0, -20), (0, 0, 0)]),
+    "Z": ("D", [(0, -1, 0), (1.2, -1, 0), (0, 0.2, 0), (1.2, 0.2, 0)]),
+    "LL": ("L", [(0, 0, 0), (1.5, 0, 0)]),
+    "RR": ("R", [(0, 0, 0), (1.5, 0, 0), (0, 0, 0)]),
+}
+
+
+def draw(one, letter, pause_s):
+    shape, stops = STROKES[letter]
+    one.hold(one.pose(shape, *stops[0]), pause_s)
+    for stop in stops[1:]:
+        one.move(one.pose(shape, *stop), 0.3)
+    return one.hold(one.hand, 1.5)
+
+
+@pytest.mark.parametrize("letter", STROKES)
+def test_neither_end_of_a_moving_letter_is_a_command(signer, letter):
+    assert draw(signer(), letter, 0.4).actions == []
+
+
+@pytest.mark.parametrize("pause_s", [0.3, 1.0])
+@pytest.mark.parametrize("letter", STROKES)
+def test_a_moving_letter_takes_the_place_of_its_start(signer, letter, pause_s):
+    assert draw(signer().hold("F").hold("O"), letter, pause_s).spelled.letters == f"o{letter.lower()}"
+
+
+def test_no_change_from_one_letter_to_another_adds_a_third(signer):
+    pairs = list(itertools.permutations("DILMNPRUVYHG", 2))
+    for first, second in pairs:
+        assert (
+            signer().hold("F").hold(first, 0.6).hold(second, 0.6).spelled.letters == (first + second).lower()
+        )
+
+
+def test_lowering_a_letter_does_not_make_it_move(signer):
+    for letter in sorted(set(STATIC) - {"F"}):
+        one = signer().hold("F").hold(letter).move(signer.pose(letter, 0.5, 5, 30), 0.4).lower()
+        assert {spelled.letters for spelled in one.bench.sent["spelled"]} == {"", letter.lower()}
+
+
+def test_a_spelled_command_goes_through_the_parser(signer):
+    one = signer().hold("F").spell("av dos m").hold("up")
+    assert one.actions == ["stop", "forward"]
+    assert one.evidence[-1].candidates[0].commands == (Command("forward", distance_m=2),)
+    assert one.spelled is None and one.hold("B").actions[-1] == "stop"
+
+
+def test_while_spelling_b_is_a_letter_and_the_palm_cancels(signer):
+    one = signer().hold("F").hold("B").hold("A")
+    assert (one.spelled.letters, one.spelled.completion, one.actions) == ("ba", "baja", ["stop"])
+    assert one.hold("PALM", 0.3).spelled is None
+    assert one.actions == ["stop", "stop"]
+
+
+def test_the_thumb_down_deletes_a_letter_then_a_word(signer):
+    one = signer().hold("F").spell("ve").hold("C").hold("down")
+    assert (one.spelled.words, one.spelled.letters) == (("ve",), "")
+    assert one.lower().hold("down").spelled.words == ()
+
+
+def test_a_slide_doubles_any_letter(signer):
+    assert signer().hold("F").hold("C").hold(signer.pose("C", x=1.5)).spelled.letters == "cc"
+
+
+def test_a_refused_sentence_moves_nothing_stays_private_and_can_be_mended(signer):
+    one = signer().hold("F").spell("hola").hold("up")
+    assert (one.actions, one.evidence[-1].text) == (["stop"], "")
+    assert one.evidence[-1].reading.reason
+    assert one.hold("down").spell("sub").hold("up").actions == ["stop", "raise"]
+
+
+def test_abandoned_spelling_closes(signer):
+    one = signer().hold("F").hold("A")
+    one.bench.run(16)
+    assert one.hold("A").actions == ["stop", "forward"]
+
+
+def test_every_word_can_be_spelled_and_doubling_is_optional():
+    words = vocabulary.load()
+    for spelled, meant in [
+        *((word, word) for word in words.completions()),
+        ("botela", "botella"),
+        ("agara", "agarra"),
+    ]:
+        spelling = Spelling(words)
+        spelling.add(spelled)
+        assert spelling.completion == meant
+
+
+@given(st.integers(0, 6), st.floats(1.1, 5), st.sampled_from([-1, 1]))
+def test_legs_counts_the_swings_and_not_the_jitter(count, reach, side):
+    path = np.interp(np.linspace(0, count, 20 * count + 1), range(count + 1), np.arange(count + 1) % 2)
+    assert legs(side * reach * path + 0.04 * np.sin(np.arange(len(path)) * 2), 1) == count
