@@ -15,7 +15,7 @@ from typing import Any
 from benchmarks.simulated_runs import simulate
 from schemas.world import Wall, World
 
-FIRST_SEED = 1000  # Tuning used seeds below this.
+FIRST_SEED = 2000  # Tuning used seeds below this.
 EXPLORE_S = 120
 ERRAND_S = 300
 WALL_S = 12

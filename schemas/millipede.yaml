@@ -12,7 +12,7 @@ leg:                   # a swing servo, then a lift servo
   reach_m: 0.07        # from the hip out to the foot
   drop_m: 0.042        # from the hip down to the floor
   mass_kg: 0.016
-  friction: 0.9        # a rubber foot
+  friction: 0.5        # of a foot on the floor
 
 mandible:
   length_m: 0.07

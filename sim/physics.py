@@ -15,7 +15,7 @@ from sim.urdf import Vector
 RATE_HZ = 100
 SOLVER_ITERATIONS = 20
 GRAVITY_M_S2 = 9.81
-SHELL_FRICTION = 0.3  # Plastic.
+SHELL_FRICTION = 0.4  # Printed plastic.
 OBJECT_FRICTION = 0.4
 BALL_ROLLING_FRICTION_M = 0.001  # A foam ball, which soon comes to rest.
 
@@ -57,10 +57,10 @@ class Physics:
         spine = [-1, *(index[f"bend_{segment}"] for segment in range(1, robot.segments))]
         self._middle = spine[(robot.segments - 1) // 2], spine[robot.segments // 2]
         for name, link in {"head": -1, **index}.items():
-            friction = robot.leg.friction if name.startswith(("lift", "mandible")) else SHELL_FRICTION
-            bullet.changeDynamics(
-                self._body, link, lateralFriction=friction, linearDamping=0, angularDamping=0
-            )
+            friction = robot.leg.friction if name.startswith("lift") else SHELL_FRICTION
+            bullet.changeDynamics(self._body, link, lateralFriction=friction)
+        # No air drag. PyBullet applies a call that sets damping to the base, whatever link it names.
+        bullet.changeDynamics(self._body, -1, linearDamping=0, angularDamping=0)
         idle = [0.0] * len(self._joints)  # PyBullet's own ideal motors give way to the servos.
         bullet.setJointMotorControlArray(self._body, self._joints, bullet.VELOCITY_CONTROL, forces=idle)
         self._servos = Servos(robot, TICK_S / self._steps)
@@ -144,11 +144,9 @@ class Physics:
             position, quaternion = self.bullet.getLinkState(body, link)[:2]
         return (*position, *quaternion)
 
-    def cast_from_head(self, starts: Sequence[Vector], ends: Sequence[Vector], group: int) -> list[float]:
-        """How far along each ray, given in the head's frame, it first hits a body of `group`; 1 if never."""
-        hits = self.bullet.rayTestBatch(
-            starts, ends, parentObjectUniqueId=self._body, collisionFilterMask=group
-        )
+    def cast_from_head(self, starts: Sequence[Vector], ends: Sequence[Vector]) -> list[float]:
+        """How far along each ray, given in the head's frame, it first hits something; 1 if never."""
+        hits = self.bullet.rayTestBatch(starts, ends, parentObjectUniqueId=self._body)
         return [hit[2] for hit in hits]
 
     def mandibles_shut_on(self, frame: Frame) -> bool:

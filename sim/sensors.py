@@ -14,7 +14,6 @@ RANGE_NOISE_SHARE = 0.015
 ANGLE_NOISE_DEG = 0.15
 GYRO_BIAS_DEG_S = 0.01  # What calibration leaves; one draw for each run.
 GYRO_SCALE_ERROR = 0.002
-FIXED_THINGS = 2  # Bullet's collision group for them. Objects and the robot itself lie below the beams.
 
 
 class Sensors:
@@ -38,7 +37,7 @@ class Sensors:
         physics = self._physics
         noise = self._rng.standard_normal(6).tolist()
         if self._ticks % RANGING_TICKS == 0:
-            hits = physics.cast_from_head(self._starts, self._ends, FIXED_THINGS)
+            hits = physics.cast_from_head(self._starts, self._ends)
             left, front, right = (
                 self._range(min(hits[i * RAYS : (i + 1) * RAYS]), noise[i]) for i in range(3)
             )

@@ -63,7 +63,7 @@ def release(mind: Mind) -> Task[None]:
     name, mind.holding = mind.holding, None
     mind.note = f"released {name}" if name else "nothing was held"
     if name:
-        mind.things.put_down(name, _pocket(mind), mind.now_s)
+        mind.things.put_down(name, _pocket(mind), mind.where.at, mind.now_s)
     yield from moves.wait(mind, MANDIBLES_S)
 
 

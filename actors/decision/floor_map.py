@@ -1,5 +1,6 @@
 """The robot's memory of the floor: where the range sensors met something, and where it has looked."""
 
+import cmath
 import math
 from collections.abc import Sequence
 
@@ -13,7 +14,9 @@ CELL_M = 0.05
 CELLS = 320  # 16 m a side. The map slides when the robot nears its edge.
 EDGE_CELLS = 60
 MARK_WITHIN_M = 1.2  # Further off, a sensor's cone is wide enough to shut a doorway.
-FIRM_WITHIN_M = 0.8
+CLOSE_M = 0.5
+ARC_POINTS = 7  # All but the outer two bound what is cleared, which allows for error in the heading.
+TRUSTED_READINGS = 250  # For how long a cell found free is believed: 10 s.
 CLEAR_SHORT_M = 0.08  # A beam clears the cells that it crosses, up to this far from its echo.
 SIGHT_M = 1.8  # The camera can be relied on to this distance.
 NEAR_CELLS = 20  # What steering and the reflex attend to.
@@ -23,16 +26,19 @@ RECENT_M = 4.0  # After walking this far, dead reckoning has drifted too much to
 class FloorMap:
     def __init__(self, robot: Description) -> None:
         side_rad = math.radians(robot.ranges.side_deg)
-        self._bearings = side_rad, 0.0, -side_rad
+        across = np.linspace(-0.5, 0.5, ARC_POINTS) * math.radians(robot.ranges.cone_deg)
+        self._rays = np.exp(1j * np.add.outer([side_rad, 0, -side_rad], across)).tolist()
         self._half_view_rad = math.radians(robot.camera.field_deg) / 2
         self._mark_within_m = min(MARK_WITHIN_M, robot.ranges.max_m * 0.95)
         self._near_cells = NEAR_CELLS + round(robot.head_m / CELL_M)
         self.origin = -complex(CELLS, CELLS) * CELL_M / 2
         self._echoes = np.zeros((CELLS, CELLS), np.float32)
         """By row (y) and column (x): 0 if free, else `RECENT_M` more than the distance walked at its echo."""
-        self._firm = self._echoes.copy()
-        """Likewise, for close echoes. A beam that sweeps past a wall's end would wipe it out just before the
-        body comes alongside, so these are cleared only while the robot stands still."""
+        self._cleared = np.zeros((CELLS, CELLS), np.int32)  # The reading that last found each cell free.
+        self._close = np.zeros((CELLS, CELLS), np.int32)
+        """The reading at which a close echo lapses. While the robot moves nothing else clears it, or a cone
+        that is slightly misplaced would wipe out a wall's end just as the body comes alongside."""
+        self._readings = TRUSTED_READINGS
         self._walked_m = 0.0
         self.seen = np.zeros((CELLS, CELLS), np.uint8)
         self._exact = np.zeros((CELLS, CELLS), np.complex64)  # Where in its cell each echo was.
@@ -43,25 +49,39 @@ class FloorMap:
         return int(offset.real), int(offset.imag)
 
     def sense(self, head: Viewpoint, ranges_m: Sequence[float], walked_m: float, moving: bool) -> None:
+        """A reading says that its cone is free up to the echo, and that the echo is somewhere on an arc."""
+        self._walked_m = walked_m
+        self._readings += 1
         start = self.cell(head.at)
         if min(start) < EDGE_CELLS or max(start) > CELLS - EDGE_CELLS:
             self._slide(CELLS // 2 - start[0], CELLS // 2 - start[1])
             start = self.cell(head.at)
-        for bearing, range_m in zip(self._bearings, ranges_m, strict=True):
+        ahead = cmath.rect(1, head.heading_rad)
+        for rays, range_m in zip(self._rays, ranges_m, strict=True):
             if range_m > CLEAR_SHORT_M:
-                end = self.cell(head.place(range_m - CLEAR_SHORT_M, bearing))
-                for layer in (self._echoes,) if moving else (self._echoes, self._firm):
-                    cv2.line(layer, start, end, (0,))
-        for bearing, range_m in zip(self._bearings, ranges_m, strict=True):
+                reach = ahead * (range_m - CLEAR_SHORT_M)
+                cone = np.array([start, *(self.cell(head.at + reach * ray) for ray in rays[1:-1:2])])
+                cv2.fillConvexPoly(self._echoes, cone, (0,))
+                cv2.fillConvexPoly(self._cleared, cone, (self._readings,))
+                if not moving:
+                    cv2.fillConvexPoly(self._close, cone, (0,))
+        for rays, range_m in zip(self._rays, ranges_m, strict=True):
             if range_m < self._mark_within_m:
-                column, row = self.cell(echo := head.place(range_m, bearing))
-                self._echoes[row, column], self._exact[row, column] = walked_m + RECENT_M, echo
-                if range_m < FIRM_WITHIN_M:
-                    self._firm[row, column] = walked_m + RECENT_M
-        self._walked_m = walked_m
+                self._mark([head.at + ahead * range_m * ray for ray in rays], range_m < CLOSE_M)
+
+    def _mark(self, arc: list[complex], close: bool) -> None:
+        """Marks the part of the arc that other readings have not just found free, or else the likeliest."""
+        cells = [self.cell(point)[::-1] for point in arc]
+        cleared = [self._cleared.item(cell) for cell in cells]
+        latest = max(min(cleared), self._readings - TRUSTED_READINGS)
+        for point, cell, reading in zip(arc, cells, cleared, strict=True):
+            if reading <= latest:
+                self._echoes[cell], self._exact[cell] = self._walked_m + RECENT_M, point
+                if close:
+                    self._close[cell] = self._readings + TRUSTED_READINGS
 
     def occupied(self) -> np.ndarray:
-        return (self._echoes > 0) | (self._firm > self._walked_m)
+        return (self._echoes > 0) | (self._close > self._readings)
 
     def note_view(self, head: Viewpoint, ranges_m: Sequence[float]) -> None:
         """The camera has seen as far as each range sensor's echo, in that sensor's third of its view."""
@@ -87,9 +107,7 @@ class FloorMap:
         column, row = self.cell(point)
         reach = self._near_cells
         window = slice(max(row - reach, 0), row + reach), slice(max(column - reach, 0), column + reach)
-        return (
-            self._exact[window][np.maximum(self._echoes[window], self._firm[window]) > self._walked_m] - point
-        )
+        return self._exact[window][self._echoes[window] > self._walked_m] - point
 
     def forget(self) -> None:
         """Keeps only the recent echoes, so that everywhere is worth a new look."""
@@ -98,7 +116,7 @@ class FloorMap:
 
     def _slide(self, columns: int, rows: int) -> None:
         self.origin -= complex(columns, rows) * CELL_M
-        for layer in (self._echoes, self._firm, self.seen, self._exact):
+        for layer in (self._echoes, self._cleared, self._close, self.seen, self._exact):
             layer[:] = np.roll(layer, (rows, columns), (0, 1))
             layer[slice(rows) if rows >= 0 else slice(rows, None)] = 0
             layer[:, slice(columns) if columns >= 0 else slice(columns, None)] = 0

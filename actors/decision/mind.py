@@ -22,7 +22,7 @@ PACES_HZ = {"slow": 1.0, "ordinary": ORDINARY_HZ, "fast": 2.8}
 FULL_TURN_RAD = 0.45  # The error in heading that calls for the hardest turn.
 PIVOT_RAD = 0.9  # With a larger error the robot turns on the spot.
 MAX_BEND_RAD = 0.2
-LANE_MARGIN_M = 0.1
+LANE_MARGIN_M = 0.14
 LOOK_AHEAD_M = 0.4  # Beyond the mandibles.
 
 

@@ -12,6 +12,8 @@ HISTORY = 25  # Ticks: longer than a picture takes to be understood.
 TRACK_STEP_M = 0.05
 TRACK_POINTS = 60
 WAG_FILTER_S = 0.35  # In a turn the head wags with each cycle, so the IMU corrects the heading only slowly.
+LEGS_LAG_S = 0.12
+SIDESLIP_RAD = 0.2  # Measured: in a curve the body drifts inward, by this angle at a `turn` of 1.
 NECK_SHARE = 0.35  # How much of the head's angle to the body shows in its position.
 
 
@@ -38,7 +40,7 @@ class Reckoning:
         self.walked_m = 0.0
         """Forward and backward alike."""
         self.head = Viewpoint(complex(robot.head_m), 0.0)
-        self.bend_rad = 0.0
+        self.bend_rad = self._speed_m_s = 0.0
         self._history: deque[tuple[int, Viewpoint]] = deque(maxlen=HISTORY)
         self._track = deque([complex(-robot.length_m / 2), 0j], maxlen=TRACK_POINTS)
 
@@ -50,7 +52,8 @@ class Reckoning:
         self.bend_rad = towards(self.bend_rad, drive.bend_rad, BEND_RAD_S * elapsed_s)
         self.heading_rad += drive.turn * self._pivot_rad_s * elapsed_s
         self.heading_rad += (head_rad - self.bend_rad - self.heading_rad) * min(elapsed_s / WAG_FILTER_S, 1)
-        self.at += cmath.rect(drive.speed_m_s * elapsed_s, self.heading_rad)
+        self._speed_m_s += (drive.speed_m_s - self._speed_m_s) * min(elapsed_s / LEGS_LAG_S, 1)
+        self.at += cmath.rect(self._speed_m_s * elapsed_s, self.heading_rad + SIDESLIP_RAD * drive.turn)
         self.walked_m += abs(drive.speed_m_s) * elapsed_s
         neck_rad = self.heading_rad + NECK_SHARE * (head_rad - self.heading_rad)
         self.head = Viewpoint(self.at + cmath.rect(self._head_m, neck_rad), head_rad)

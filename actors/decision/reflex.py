@@ -12,6 +12,8 @@ STOP_GAP_M = 0.12  # Left between an obstacle and the mandibles, or the tail.
 BRAKING_PER_S = 2.5  # The speed allowed, for each metre beyond that gap.
 CREEP_M_S = 0.03  # Less than this is standing still.
 TURN_MARGIN_M = 0.05
+WARY_M = 0.1  # With an echo this near the turning circle the robot turns gently, so that its head wags less.
+WARY_TURN = 0.55
 TURN_AHEAD_RAD = 0.25  # What a pivot covers before it can stop.
 
 
@@ -31,9 +33,10 @@ class Reflex:
 
     def limit_turn(self, turn: float, obstacles: np.ndarray) -> float:
         """A turn is refused if it brings the body nearer to something that is then within the margin."""
-        close = obstacles[abs(obstacles) < self.reach_m]
+        close = obstacles[abs(obstacles) < self.reach_m + WARY_M]
         if not turn or not len(close):
             return turn
+        turn = min(max(turn, -WARY_TURN), WARY_TURN)
         now, then = (
             self._gaps_m(close),
             self._gaps_m(close * cmath.rect(1, -math.copysign(TURN_AHEAD_RAD, turn))),

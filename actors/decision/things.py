@@ -22,6 +22,7 @@ class Thing:
     kind: Kind
     name: str
     at: complex
+    seen_from: complex
     seen_s: float = 0.0
     sightings: int = 0
     source: Envelope | None = None
@@ -61,13 +62,13 @@ class Things:
                 else SAME_WITHIN_M + SAME_WITHIN_SHARE * sighting.distance_m
             )
             if not thing or abs(thing.at - at) > within_m:
-                self._things.append(thing := Thing(sighting.kind, sighting.name, at))
+                self._things.append(thing := Thing(sighting.kind, sighting.name, at, head.at))
             thing.at = (thing.at + at) / 2 if thing.in_view(now_s) else at
-            thing.seen_s, thing.source = now_s, source
+            thing.seen_s, thing.seen_from, thing.source = now_s, head.at, source
             thing.sightings += 1
 
-    def put_down(self, name: str, at: complex, now_s: float) -> None:
-        self._things.append(Thing("object", name, at, now_s, CONFIRMING_SIGHTINGS))
+    def put_down(self, name: str, at: complex, beside: complex, now_s: float) -> None:
+        self._things.append(Thing("object", name, at, beside, now_s, CONFIRMING_SIGHTINGS))
 
     def forget(self, thing: Thing) -> None:
         self._things = [other for other in self._things if other is not thing]

@@ -15,6 +15,9 @@ WAYPOINT_CELLS = 5  # How far along the path the robot aims.
 TURNING_COST = 12.0  # Of setting off straight behind, in cells of walking.
 GOAL_PATIENCE_S = 20.0
 HAZARDS = {"repulsive": (1.0, 30.0), "object": (0.35, 20.0)}  # Radius in metres, and cost.
+STAND_OFF_M = 0.3  # From the mandibles to a goal, where the path ends.
+JUST_SEEN_S = 1.5
+STRAIGHT_GAP_M = 0.7
 GOAL_RADIUS_M = 0.2  # Echoes this near a goal are the goal's own.
 BLOCKED_S = 0.4
 RETREAT_M = 1.5
@@ -40,12 +43,21 @@ class Traveller:
         self._escape: Task[None] | None = None
 
     def towards(self, thing: Thing) -> Move:
+        """By the map to the side that it was seen from, which is known to be open, and then straight."""
         mind = self._mind
+        distance_m = abs(thing.at - mind.where.at)
+        before_it = thing.at + cmath.rect(
+            mind.robot.nose_m + STAND_OFF_M, cmath.phase(thing.seen_from - thing.at)
+        )
+        within_m = max(distance_m - GOAL_RADIUS_M, GOAL_RADIUS_M)
+        just_seen = mind.now_s - thing.seen_s < JUST_SEEN_S and mind.gap_to(thing.at) < STRAIGHT_GAP_M
+        if just_seen or abs(before_it - mind.where.at) < STAND_OFF_M:
+            self._planned_s = -math.inf
+            return self._unstuck(mind.steer(mind.direction_to(thing.at), within_m))
         if thing is not self._goal or mind.now_s - self._planned_s > REPLAN_S:
             self._goal = thing
-            self._path = self._spread(squeeze=True).path_to(thing.at)
-        self._path[-1] = thing.at
-        return self._follow(max(abs(thing.at - mind.where.at) - GOAL_RADIUS_M, GOAL_RADIUS_M))
+            self._path = self._spread(True, before_it).path_to(before_it)
+        return self._follow(within_m)
 
     def onwards(self) -> Move:
         """To the handiest place that has not been seen; when there is none, it starts afresh."""
@@ -69,11 +81,11 @@ class Traveller:
         self._planned_s = -math.inf
         return self._unstuck(self._mind.steer(self._mind.direction_to(thing.at) + math.pi))
 
-    def _spread(self, squeeze: bool) -> Wavefront:
+    def _spread(self, squeeze: bool, end: complex | None = None) -> Wavefront:
         mind, goal = self._mind, self._goal
         self._planned_s = mind.now_s
         hazards = [Hazard(t.at, *HAZARDS[t.kind]) for t in mind.things if t.kind in HAZARDS and t is not goal]
-        return Wavefront(mind.floor, mind.robot, mind.where.at, hazards, goal.at if goal else None, squeeze)
+        return Wavefront(mind.floor, mind.robot, mind.where.at, hazards, end, squeeze)
 
     def _follow(self, within_m: float) -> Move:
         mind = self._mind

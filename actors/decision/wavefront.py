@@ -15,9 +15,8 @@ CELL_M = MERGE * floor_map.CELL_M
 BORDER_CELLS = 12  # The wave runs this far beyond what has been seen, taking the unknown to be free.
 BLOCKED_COST = 300.0  # Of a cell that the body does not fit; a free one costs 1.
 TIGHT_COST = 14.0  # Added at the narrowest fit, falling to nothing where there is room to turn.
-FIT_MARGIN_M = 0.07
+FIT_MARGIN_M = 0.11
 TURN_MARGIN_M = 0.22
-GOAL_CLEARING_CELLS = 2  # A goal's own echoes are no obstacle to reaching it.
 MAX_ROUNDS = 30
 ROUND_STEPS = 8
 UNSEEN_WINDOW = (9, 9)  # Cells over which the unseen share of the floor is taken.
@@ -56,9 +55,6 @@ class Wavefront:
         window = slice(y0, y + height + border), slice(x0, x + width + border)
         self._origin = floor.origin + complex(x0, y0) * floor_map.CELL_M
         free = (~occupied[window]).view(np.uint8)
-        if goal is not None:
-            column, row = floor.cell(goal)
-            cv2.circle(free, (column - x0, row - y0), MERGE * GOAL_CLEARING_CELLS, (1,), cv2.FILLED)
         clearance_m = cv2.distanceTransform(free, cv2.DIST_L2, 3)[::MERGE, ::MERGE] * floor_map.CELL_M
         self._seen = floor.seen[window][::MERGE, ::MERGE]
         rows, columns = clearance_m.shape

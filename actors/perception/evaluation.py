@@ -7,6 +7,7 @@ from typing import NamedTuple
 from actors.perception import descriptor, photos
 from actors.perception.lens import Lens
 from actors.perception.library import Library
+from actors.perception.vision import to_working_size
 from schemas.description import Camera
 from schemas.errors import InputError
 
@@ -52,7 +53,7 @@ def confusions(
     answers = [*sorted(library.agents), "unknown", "none"]
     matrices = [Confusion(rho, {truth: dict.fromkeys(answers, 0) for truth in truths}) for rho in vigilances]
     for path in paths:
-        grey = photos.read_grey(path)
+        grey = to_working_size(photos.read_grey(path))
         outline = photos.widest_agent(grey)
         view = descriptor.describe(grey, outline, Lens.of(camera, grey.shape)) if outline else None
         for matrix in matrices:

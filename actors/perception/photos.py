@@ -14,6 +14,7 @@ from schemas.description import Camera
 from schemas.errors import InputError
 
 FAR_WIDTHS_PX = (30, 20, 15)  # An agent's width in the head camera at about 0.75, 1.1 and 1.5 m.
+ZOOMS = (2, 6)  # A photo from another camera may be through a longer lens, or cropped.
 MISJUDGED = (1.0, 0.93, 1.07)  # The share of its true width that an outline may have.
 
 
@@ -25,7 +26,7 @@ def read_grey(path: Path) -> np.ndarray:
         grey = None
     if grey is None or grey.shape[0] > 4 * grey.shape[1]:
         raise InputError(f"{path}: is not a photo that can be read. Save it as PNG or JPEG.")
-    return to_working_size(grey)
+    return grey
 
 
 def widest_agent(grey: np.ndarray) -> Outline | None:
@@ -37,18 +38,21 @@ def views_to_learn(paths: Sequence[Path], camera: Camera) -> list[list[np.ndarra
     """For each photo, its own view first and then variations of it."""
     views = []
     for path in paths:
-        if not (outline := widest_agent(grey := read_grey(path))):
+        if not (outline := widest_agent(grey := to_working_size(photo := read_grey(path)))):
             raise InputError(
                 f"{path}: shows no agent. It needs a bold texture, and must stand upright before a plain "
                 "background, across the photo's middle row, with both its sides in view."
             )
-        views.append(_variations(grey, outline, camera))
+        lenses = [lens := Lens.of(camera, grey.shape)]
+        if photo.shape != (camera.height_px, camera.width_px):
+            lenses += [lens._replace(focal_px=zoom * lens.focal_px) for zoom in ZOOMS]
+        views.append([view for each in lenses for view in _variations(grey, outline, each)])
     return views
 
 
-def _variations(grey: np.ndarray, outline: Outline, camera: Camera) -> list[np.ndarray]:
+def _variations(grey: np.ndarray, outline: Outline, lens: Lens) -> list[np.ndarray]:
     """The agent as it is in the photo, and as it would look further off or less well outlined."""
-    lens, width = Lens.of(camera, grey.shape), outline.right - outline.left
+    width = outline.right - outline.left
     pictures = [grey]
     for scale in (far / width for far in FAR_WIDTHS_PX if far < width):
         size = round(WORKING_WIDTH_PX * scale), max(1, round(len(grey) * scale))

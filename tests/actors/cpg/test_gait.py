@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from actors.cpg.actor import Cpg
+from actors.cpg.gait import Gait
+from actors.cpg.oscillators import Oscillators
+from graph.testing import Bench
+from schemas.body import ORDINARY_HZ, TICK_S, Drive
+from schemas.description_file import load_description
+
+ROBOT = load_description()
+WALK = Drive(ORDINARY_HZ * ROBOT.stride_m)
+
+
+def phases_deg(oscillators):
+    """Of each leg's E, over ten cycles."""
+    cycles = np.arange(1, 251) / 25
+    trace = np.array([oscillators.advance(1 / 25)[0] for _ in cycles])
+    return np.degrees(np.angle(np.exp(-2j * np.pi * cycles) @ (trace - trace.mean(axis=0))))
+
+
+def run(drive, ticks=150):
+    gait = Gait(ROBOT)
+    return np.array([gait.step(drive) for _ in range(ticks)])
+
+
+@pytest.mark.parametrize("segments", [5, 8, 16])
+def test_a_wave_runs_from_tail_to_head_with_both_sides_together(segments):
+    phases = phases_deg(Oscillators(segments))
+    assert np.diff(phases[0::2]) % 360 == pytest.approx(70, abs=10)
+    assert phases[0::2] == pytest.approx(phases[1::2], abs=2)
+
+
+@pytest.mark.parametrize("segments", [2, 3, 4])
+def test_a_short_body_trots(segments):
+    phases = phases_deg(Oscillators(segments))
+    assert (phases[0::2] - phases[1::2]) % 360 == pytest.approx(180, abs=5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_wave_locks_from_any_rates(seed):
+    oscillators = Oscillators(8)
+    oscillators.rates[:] = np.random.default_rng(seed).uniform(0, 100, len(oscillators.rates))
+    oscillators.advance(30)
+    assert np.diff(phases_deg(oscillators)[0::2]) % 360 == pytest.approx(70, abs=10)
+
+
+@pytest.mark.parametrize("hz", [1.6, ORDINARY_HZ, 2.8])
+def test_speed_sets_the_frequency(hz):
+    swing = run(Drive(hz * ROBOT.stride_m), 500)[25:, 0]
+    rises = np.flatnonzero(np.diff(np.sign(swing)) > 0)
+    assert 1 / np.diff(rises).mean() / TICK_S == pytest.approx(hz, rel=0.03)
+
+
+def test_opposite_turns_are_mirror_images():
+    left, right = run(Drive(0.2, 0.4, 0.1)), run(Drive(0.2, -0.4, -0.1))
+    assert left[:, 0:32:2] == pytest.approx(right[:, 1:32:2], abs=0.01)
+    assert left[:, 32:39] == pytest.approx(-right[:, 32:39])
+    assert np.ptp(left[:, 1]) > 2 * np.ptp(left[:, 0])
+
+
+drives = st.builds(
+    Drive,
+    st.floats(-2, 2),
+    st.floats(-2, 2),
+    st.floats(-2, 2),
+    st.floats(-1, 1),
+    st.booleans(),
+    st.just(False),
+)
+
+
+@settings(max_examples=25)
+@given(st.integers(2, 16), st.lists(drives, min_size=1, max_size=5))
+def test_any_drive_keeps_every_servo_within_its_range_and_speed(segments, sequence):
+    robot = replace(ROBOT, segments=segments)
+    gait = Gait(robot)
+    angles = np.array([gait.angles_rad, *(gait.step(drive) for drive in sequence for _ in range(12))])
+    assert (abs(angles) <= [joint.limit_rad for joint in robot.joints()]).all()
+    assert abs(np.diff(angles, axis=0)).max() <= robot.servo.speed_rad_s * TICK_S + 1e-9
+
+
+@pytest.fixture
+def walking():
+    bench = Bench(Cpg())
+    bench.send("description", ROBOT)
+    for _ in range(20):
+        bench.send("drive", WALK)
+        bench.run(0.04)
+    assert not any(targets.stale for targets in bench.sent["targets"])
+    return bench
+
+
+def test_silence_from_decision_freezes_the_legs_where_they_are(walking):
+    walking.run(0.13)
+    moving = walking.sent["targets"][-1]
+    walking.run(0.2)
+    assert any(moving.angles_rad)
+    assert {(t.angles_rad, t.stale) for t in walking.sent["targets"][-10:]} == {(moving.angles_rad, True)}
+
+
+def test_staleness_upstream_passes_through_at_once(walking):
+    walking.send("drive", replace(WALK, stale=True))
+    walking.run(TICK_S)
+    before, after = walking.sent["targets"][-2:]
+    assert after.stale and after.angles_rad == before.angles_rad
+
+
+def test_the_start_of_a_run_is_no_fault():
+    bench = Bench(Cpg())
+    bench.send("description", ROBOT)
+    bench.run(1)
+    assert not bench.sent["targets"][-1].stale

@@ -1,0 +1,83 @@
+import cmath
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from actors.decision.circuits import Compass, Motives
+from actors.decision.floor_map import FloorMap
+from actors.decision.mind import THINK_S
+from actors.decision.reckoning import Viewpoint
+from actors.decision.reflex import Reflex
+from actors.decision.wavefront import Hazard, Wavefront
+from schemas.description_file import load_description
+
+ROBOT = load_description()
+NOTHING = np.zeros(0, complex)
+angles = st.floats(-math.pi, math.pi)
+
+
+def choose(compass, wanted, obstacles=NOTHING):
+    return [compass.step(wanted, obstacles, 0.2, 0.7, THINK_S) for _ in range(40)][-1]
+
+
+def hold(motives, threat, lure, seconds):
+    return [motives.step(threat, lure, THINK_S) for _ in range(round(seconds / THINK_S))][-1]
+
+
+@settings(max_examples=30)
+@given(angles, angles)
+def test_one_bump_wins_and_follows_the_wish(first, second):
+    compass = Compass()
+    for wanted in (first, second):
+        assert choose(compass, wanted) == wanted
+        active = compass.rates > compass.rates.max() / 2
+        assert active.sum() <= Compass.NEURONS / 3
+        assert (active != np.roll(active, 1)).sum() == 2
+
+
+@settings(max_examples=30)
+@given(angles)
+def test_an_obstacle_turns_the_winner_aside(wanted):
+    chosen = choose(Compass(), wanted, np.array([cmath.rect(0.45, wanted)]))
+    assert math.asin(0.2 / 0.45) <= abs(math.remainder(chosen - wanted, math.tau)) < 1.2
+
+
+def test_escape_beats_approach_beats_exploring_and_fear_lingers():
+    motives = Motives()
+    assert hold(motives, False, False, 1) == "explore"
+    assert hold(motives, False, True, 1) == "approach"
+    assert hold(motives, True, True, 1) == "escape"
+    assert hold(motives, False, True, 0.8) == "escape"
+    assert hold(motives, False, True, 3) == "approach"
+
+
+def test_the_reflex_forbids_only_movement_towards_an_echo():
+    reflex, ahead, beside_head = Reflex(ROBOT), np.array([0.4 + 0j]), np.array([0.2 + 0.17j])
+    assert (reflex.limit_speed(0.3, ahead), reflex.limit_speed(-0.3, ahead)) == (0, -0.3)
+    assert (reflex.limit_turn(0.5, beside_head), reflex.limit_turn(-0.5, beside_head)) == (0, -0.5)
+    assert (reflex.limit_turn(1, -beside_head), reflex.limit_speed(0.3, beside_head)) == (0, 0.3)
+
+
+def echo(floor, point):
+    floor.sense(Viewpoint(point - 0.3, 0), (2, 0.3, 2), 0, moving=True)
+
+
+def test_the_wave_finds_the_doorway_and_skirts_a_hazard():
+    floor = FloorMap(ROBOT)
+    for y in np.r_[-3:1:0.04, 2:3:0.04]:
+        echo(floor, complex(1, y))
+    path = Wavefront(floor, ROBOT, 0j, [Hazard(2 + 1j, 0.5, 50)], 3 + 0j, squeeze=True).path_to(3 + 0j)
+    assert 1.25 < path[abs(path.real - 1).argmin()].imag < 1.75
+    assert abs(path - (2 + 1j)).min() > 0.4
+    assert (abs(path[0]) < 0.1, path[-1]) == (True, 3)
+
+
+@pytest.mark.parametrize("direction", [1, -1, 1j, -1 - 1j])
+def test_the_map_slides_with_a_long_walk(direction):
+    floor = FloorMap(ROBOT)
+    for metres in np.arange(0, 30, 0.5):
+        echo(floor, metres * direction)
+        assert metres == 0 or abs(floor.near((metres - 0.5) * direction)).min() < 0.01

@@ -1,0 +1,197 @@
+"""The actor's rules, with scripted senses in place of a body."""
+
+import pytest
+from msgspec.structs import replace
+
+from actors.decision.actor import Decision
+from graph.testing import Bench
+from schemas.body import Senses
+from schemas.command import Command, Order, Presence
+from schemas.description_file import load_description
+from schemas.message import Envelope, to_ns
+from schemas.sightings import Sightings
+from schemas.vital import Vital
+
+FORWARD, STOP, LEFT = Command("forward"), Command("stop"), Command("left")
+
+
+class Rig(Bench):
+    def __init__(self):
+        super().__init__(Decision())
+        self.inputs = {"senses": Senses((2.0, 2.0, 2.0), 0.0), "presence": Presence()}
+        self.send("description", load_description())
+        self.live(0.2)
+
+    def live(self, seconds, without=None):
+        for _ in range(round(seconds / 0.02)):
+            for name, message in self.inputs.items():
+                if name != without:
+                    self.send(name, message)
+            self.run(0.02)
+
+    def change(self, name, **fields):
+        self.inputs[name] = replace(self.inputs[name], **fields)
+        self.live(0.1)
+
+    def order(self, *commands, sensed_s=None, channels=("speech",), amends=False):
+        self.send("orders", Order(commands, channels, amends), sensed_s)
+
+    @property
+    def speed(self):
+        return self.sent["drive"][-1].speed_m_s
+
+    @property
+    def actions(self):
+        return [command.action for command in self.sent["commands"]]
+
+    @property
+    def walked_m(self):
+        times = [envelope.sent_ns / 1e9 for envelope in self.envelopes["drive"]]
+        return sum(
+            d.speed_m_s * (b - a) for d, a, b in zip(self.sent["drive"], times, times[1:], strict=False)
+        )
+
+
+@pytest.fixture
+def rig():
+    return Rig()
+
+
+@pytest.fixture
+def walking(rig):
+    rig.order(Command("forward", 1.0), LEFT)
+    rig.live(0.5)
+    assert rig.speed > 0
+    return rig
+
+
+def assert_cancelled(rig, reason):
+    rig.live(4)
+    assert rig.actions == ["forward"]
+    assert (rig.speed, rig.sent["drive"][-1].stale) == (0, False)
+    assert reason in rig.sent["activity"][-1].note
+
+
+def test_an_order_and_a_stop_act_at_once_and_name_their_cause(rig):
+    rig.order(FORWARD)
+    assert rig.speed > 0
+    assert rig.envelopes["drive"][-1].causes[0][0] == "bench.orders"
+    rig.live(1)
+    rig.order(STOP)
+    assert (rig.speed, rig.actions) == (0, ["forward", "stop"])
+
+
+def test_a_chain_runs_in_order_and_a_later_order_replaces_it(rig):
+    rig.order(Command("forward", 0.1), STOP, Command("backward", 1.0), LEFT)
+    rig.live(1)
+    rig.order(Command("forward", 0.1))
+    rig.live(5)
+    assert rig.actions == ["forward", "stop", "backward", "forward"]
+
+
+def test_a_movement_sensed_before_the_latest_stop_is_discarded(rig):
+    rig.live(3)
+    rig.order(STOP, sensed_s=2)
+    rig.order(STOP, FORWARD, sensed_s=0.5)  # A late, older stop does not move the mark back.
+    rig.order(FORWARD, sensed_s=1)
+    rig.live(0.2)
+    assert rig.speed == 0 and "forward" not in rig.actions
+    rig.order(FORWARD, sensed_s=2.5)
+    assert rig.speed > 0
+
+
+def test_an_amendment_keeps_progress_and_is_no_new_command(rig):
+    rig.order(FORWARD)
+    rig.live(1)
+    rig.order(Command("forward", 0.6), amends=True)
+    rig.live(3)
+    assert rig.actions == ["forward"]
+    assert rig.walked_m == pytest.approx(0.6, abs=0.01)
+
+
+def test_an_amendment_never_starts_a_movement(rig):
+    rig.order(Command("forward", 2.0), amends=True)
+    rig.live(0.2)
+    assert (rig.speed, rig.actions) == (0, [])
+
+
+@pytest.mark.parametrize(("silent", "reason"), [("presence", "fusion"), ("senses", "the body")])
+def test_a_stale_input_freezes_the_legs_and_cancels_everything(walking, silent, reason):
+    walking.live(0.1, without=silent)
+    assert walking.speed > 0
+    walking.live(0.1, without=silent)
+    assert walking.sent["drive"][-1].stale
+    assert_cancelled(walking, reason)
+
+
+def test_frozen_legs_cancel_everything(walking):
+    walking.change("senses", freezes=1)
+    assert_cancelled(walking, "froze")
+
+
+def test_a_question_cancels_everything(walking):
+    walking.change("presence", asking=True)
+    walking.change("presence", asking=False)
+    assert_cancelled(walking, "question")
+
+
+def test_losing_the_commanding_channel_cancels_and_losing_another_does_not(walking):
+    walking.change("presence", lost=("signs",))
+    assert walking.speed > 0
+    walking.change("presence", lost=("signs", "speech"))
+    assert_cancelled(walking, "lost speech")
+
+
+def test_a_restart_is_stale_once():
+    vital = Vital()
+    assert not vital.check_stale(to_ns(5))
+    for incarnation in (0, 1):
+        vital.hear(Envelope("fusion.presence", incarnation, 0, 0, 0, ()), to_ns(5))
+    assert [vital.check_stale(to_ns(5)) for _ in range(2)] == [True, False]
+
+
+def test_pace_and_stance_change_without_ending_a_walk(walking):
+    speeds = [walking.speed]
+    for action in ("faster", "faster", "slower", "slower", "raise"):
+        walking.order(Command(action))
+        speeds.append(walking.speed)
+    assert speeds[1] == speeds[2] > speeds[0] == speeds[3] > speeds[4] == speeds[5] > 0
+    assert walking.sent["drive"][-1].height == 1
+
+
+def test_a_speed_slot_lasts_for_its_command_alone(rig):
+    rig.order(Command("forward", speed="slow"))
+    slow = rig.speed
+    rig.order(FORWARD)
+    assert rig.speed > 1.5 * slow
+
+
+def test_an_obstacle_outranks_a_command_until_it_is_taken_away(walking):
+    walking.change("senses", ranges_m=(2.0, 0.2, 2.0))
+    assert_cancelled(walking, "blocked")
+    walking.change("senses", ranges_m=(2.0, 2.0, 2.0))
+    walking.order(FORWARD)
+    assert walking.speed > 0
+
+
+@pytest.mark.parametrize(("command", "done_s"), [(FORWARD, 10.2), (Command("forward", 0.35), 1.2)])
+def test_a_script_is_done_once_when_its_last_command_is(rig, command, done_s):
+    rig.order(command)
+    rig.change("presence", finished=True)
+    rig.live(11)
+    assert [e.sent_ns / 1e9 for e in rig.envelopes["done"]] == [pytest.approx(done_s, abs=0.1)]
+
+
+def test_an_errand_says_why_it_gives_up(rig):
+    rig.order(Command("search", object="vaso"))
+    rig.live(2.2)
+    assert "no picture" in rig.sent["activity"][-1].note
+    rig.send("sightings", Sightings((), ("vaso",)))
+    rig.order(Command("carry", object="vaso", place="jardín"))
+    assert "what jardín looks like" in rig.sent["activity"][-1].note
+
+
+def test_a_turn_that_gets_nowhere_ends(rig):
+    rig.order(Command("left", angle_deg=90))
+    rig.live(22)
+    assert "does not turn" in rig.sent["activity"][-1].note

@@ -1,0 +1,143 @@
+import math
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from actors.cpg.gait import Gait
+from graph.testing import Bench
+from schemas.body import Drive, Targets
+from schemas.description_file import load_description
+from schemas.errors import InputError
+from schemas.world import Agent, Item, Wall, World
+from sim import shapes
+from sim.actor import SimBody
+from sim.camera import render_view
+from sim.physics import Physics
+from sim.referee import Referee
+from sim.sensors import Sensors
+from sim.servos import Servos
+from sim.stage import Stage
+from sim.world_file import load_world
+
+ROBOT = load_description()
+
+
+def walk(world, drives, robot=ROBOT):
+    """With no decision, so nothing keeps it from a collision."""
+    physics, gait = Physics(robot, world), Gait(robot)
+    referee = Referee(world, physics)
+    for drive, ticks in drives:
+        for _ in range(ticks):
+            physics.command(gait.step(drive))
+            physics.tick()
+            referee.watch()
+    truth = referee.truth()
+    physics.close()
+    return truth
+
+
+def test_a_servo_answers_after_its_delay_along_the_torque_speed_curve():
+    servos, rest = Servos(ROBOT, 0.005), np.zeros(41)
+    servos.command([0.5] * 41)
+    speeds = (0, 0, 0, 5.25, 10.5)
+    assert [servos.step(rest, rest + speed)[0] for speed in speeds] == pytest.approx([0, 0, 0.18, 0.09, 0])
+
+
+def test_it_moves_only_by_torque_and_friction():
+    drives = [(Drive(0.35), 100)]
+    assert walk(World(1), drives).pose.x_m == pytest.approx(0.68, abs=0.04)
+    assert abs(walk(World(1), drives, replace(ROBOT, leg=replace(ROBOT.leg, friction=0))).pose.x_m) < 0.02
+    assert (
+        abs(walk(World(1), drives, replace(ROBOT, servo=replace(ROBOT.servo, stall_nm=0.003))).pose.x_m) < 0.1
+    )
+
+
+def test_the_referee_counts_what_is_touched_and_reached():
+    wall = walk(World(1, (Wall(((0.6, -1), (0.6, 1))),)), [(Drive(0.35), 75)])
+    agent = walk(
+        World(1, agents=(Agent("repulsive", (0.7, 0)), Agent("attractive", (0, 2)))), [(Drive(0.35), 75)]
+    )
+    assert (wall.collisions, wall.reached) == ({"wall": 1, "repulsive": 0}, ())
+    assert (agent.collisions, agent.reached) == ({"wall": 0, "repulsive": 1}, ("repulsive",))
+
+
+@pytest.mark.parametrize("held", [True, False])
+def test_only_shut_mandibles_drag_an_object_backward(held):
+    world = World(1, objects=(Item("vaso", (0.42, 0), (0, 0, 1)),))
+    drives = [
+        (Drive(0, 0, 0, 0, True), 20),
+        (Drive(0.12, 0, 0, 0, True), 65),
+        (Drive(0, 0, 0, 0, not held), 30),
+    ]
+    truth = walk(world, [*drives, (Drive(-0.2, 0, 0, 0, not held), 100)])
+    assert (truth.frames[1][0] < 0.1) == held
+
+
+def test_the_range_sensors_read_a_wall_with_noise():
+    physics = Physics(ROBOT, World(1, (Wall(((1.24, 0), (1.24, 3))),)))
+    sensors = Sensors(physics, np.random.default_rng(0))
+    ranges = np.array([sensors.read().ranges_m for _ in range(200)])
+    physics.close()
+    assert ranges.mean(axis=0) == pytest.approx([1 / math.cos(math.radians(22.5)), 1, 2], abs=0.01)
+    assert 0.005 < ranges[:, 1].std() < 0.04
+
+
+def test_a_pybullet_without_numpy_gives_the_same_image():
+    stage, head = Stage(World(1, agents=(Agent("repulsive", (1, 0)),))), (0, 0, 0.04, 0, 0, 0, 1)
+    usual, render = render_view(stage, ROBOT, head), stage.bullet.getCameraImage
+    stage.bullet.getCameraImage = lambda *a, **k: (160, 120, tuple(np.ravel(render(*a, **k)[2]).tolist()))
+    assert usual.std() > 20 and (render_view(stage, ROBOT, head) == usual).all()
+    stage.close()
+
+
+def test_stale_targets_freeze_the_legs_and_are_reported():
+    bench = Bench(SimBody(world="empty"))
+    bench.run(0.3)
+    bench.send("targets", Targets((0.2,) * 16 + (0.0,) * 25))
+    bench.run(0.14)
+    assert bench.sent["senses"][-1].freezes == 0
+    bench.run(0.1)
+    assert bench.sent["senses"][-1].freezes > 0
+    bench.send("targets", Targets((-0.2,) * 41, stale=True))
+    bench.run(0.4)
+    assert bench.sent["truth"][-1].angles_rad[:16] == pytest.approx([0.2] * 16, abs=0.05)
+    assert [len(bench.sent[port]) for port in ("senses", "camera", "description")] == [47, 10, 1]
+    bench.actor.stop()
+
+
+def test_random_worlds_follow_the_seed_and_leave_room_to_start():
+    worlds = [load_world("random", ROBOT, np.random.default_rng(seed)) for seed in (0, 0, *range(1, 10))]
+    assert worlds[0] == worlds[1] and len(set(worlds)) == 10
+    for world in worlds:
+        assert {agent.kind for agent in world.agents} == {"attractive", "repulsive", "neutral"}
+        assert min(slab.distance_m(0, 0) for slab in shapes.slabs(world)) > ROBOT.nose_m
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("walls: [{points: [[0.1, -1], [0.1, 1]]}]", "where the robot starts"),
+        ("agents: [{kind: atractive, at: [1, 0]}]", 'world.yaml:2: .*Did you mean "attractive"'),
+        ("agents: [{kind: neutral, at: [1, 0], texture: zigzag}]", 'Did you mean "zigzags"'),
+        ("agents: [{kind: neutral, at: [1, 0], texture: world.yaml}]", "not a picture"),
+        ("walls: [{points: [[1, 1]]}]", "from 2 to"),
+    ],
+)
+def test_a_wrong_world_is_refused(tmp_path, text, message):
+    (path := tmp_path / "world.yaml").write_text(f"version: 1\n{text}")
+    with pytest.raises(InputError, match=message):
+        SimBody(world=str(path)).prepare()
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"world": "hom"}, 'mean "home"'),
+        ({"snapshot": "a.txt"}, "must end in"),
+        ({"snapshot": "no/a.png"}, "cannot be"),
+    ],
+)
+def test_a_wrong_name_is_refused(params, message):
+    with pytest.raises(InputError, match=message):
+        SimBody(**params).prepare()
