@@ -79,6 +79,7 @@ class Description(Message, frozen=True):
     """`millipede.yaml` explains each field. The body publishes it, and the other actors size themselves."""
 
     queue = "latest"
+    retained = True
 
     version: Literal[1]
     segments: int

@@ -92,6 +92,7 @@ class Scene(Message, frozen=True):
 
     queue = "latest"
     display = True
+    retained = True
 
     world: World
     urdf: str

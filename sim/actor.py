@@ -15,7 +15,6 @@ from schemas.vital import Vital
 from schemas.world import Scene, Truth
 
 FRAME_TICKS = 5  # The camera and the ground truth come at 10 Hz.
-ANNOUNCE_TICKS = 50  # The description and scene are repeated, for an actor that has restarted.
 
 
 class SimBody(Actor):
@@ -76,7 +75,7 @@ class SimBody(Actor):
             self._physics.command(targets.angles_rad)
 
     def _tick(self) -> None:
-        if self._ticks % ANNOUNCE_TICKS == 0:
+        if self._ticks == 0:
             self.description.send(self._robot)
             self.scene.send(self._scene)
         self._freezes += self._cpg.check_stale(self.now_ns) or self._upstream_stale

@@ -107,7 +107,8 @@ class FloorMap:
         column, row = self.cell(point)
         reach = self._near_cells
         window = slice(max(row - reach, 0), row + reach), slice(max(column - reach, 0), column + reach)
-        return self._exact[window][self._echoes[window] > self._walked_m] - point
+        recent = (self._echoes[window] > self._walked_m) | (self._close[window] > self._readings)
+        return self._exact[window][recent] - point
 
     def forget(self) -> None:
         """Keeps only the recent echoes, so that everywhere is worth a new look."""
