@@ -17,6 +17,8 @@ COMMANDS = {
     "log": ("graph.commands.logs:log", "describe, export or plot a log"),
     "top": ("graph.commands.watch:top", "show a running graph's rates, latencies, drops and CPU"),
     "echo": ("graph.commands.watch:echo", "print the messages on a port of a running graph"),
+    "sweep": ("graph.commands.sweep:sweep", "run many seeds or parameter values, in parallel"),
+    "cluster": ("graph.commands.cluster:cluster", "start, join, describe or leave a cluster of machines"),
     "signs": ("actors.signs.commands:signs", "train, evaluate or enrol the sign recogniser"),
     "speech": ("actors.speech.commands:speech", "evaluate or enrol the speech recogniser"),
     "agents": ("actors.perception.commands:agents", "teach or evaluate the agents that the robot knows"),

@@ -138,13 +138,17 @@ def timed(*arguments: str) -> tuple[float, float]:
     return time.monotonic() - began, usage.ru_maxrss / 1e3
 
 
+def report(name: str, figures: dict[str, Any]) -> None:
+    rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 2))
+    print(json.dumps({name: rounded}, ensure_ascii=False), flush=True)
+
+
 def main() -> None:
     parts = {part.__name__: part for part in (launch, idle, recording, logs)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     for name in parser.parse_args().only:
-        figures = json.loads(json.dumps(parts[name]()), parse_float=lambda text: round(float(text), 2))
-        print(json.dumps({name: figures}), flush=True)
+        report(name, parts[name]())
 
 
 if __name__ == "__main__":

@@ -119,7 +119,10 @@ class Actor:
     # The run.
 
     def start(self) -> None:
-        """Makes its state, loads its models and sets its timers. The first tick waits for this."""
+        """Makes its state, loads its models and sets its timers. The first tick waits for this.
+
+        After a restart, `now_ns` is already past 0.
+        """
 
     def stop(self) -> None:
         """Releases what it holds, when the run ends."""

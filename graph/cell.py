@@ -40,25 +40,34 @@ def build(spec: ActorPlan) -> Actor:
 
 class Cell:
     def __init__(
-        self, name: str, actor: Actor, kinds: dict[str, type[Message]], seed: int, around: Surroundings
+        self,
+        name: str,
+        actor: Actor,
+        kinds: dict[str, type[Message]],
+        seed: int,
+        around: Surroundings,
+        incarnation: int = 0,
     ) -> None:
         self.name, self.actor, self.rank = name, actor, 0
         self.now_ns = self.cpu_ns = self.skipped_ticks = 0
         self.trigger: Envelope | None = None
         self.busy = self.metered = False
         self.on_step: Callable[[Step], None] | None = None
-        self.outlets = {port: Outlet(port, kind, self) for port, kind in kinds.items()}
+        self.outlets = {port: Outlet(port, kind, self, incarnation) for port, kind in kinds.items()}
         self._timers: dict[str, tuple[int, int, Callable[[], None]]] = {}
         self._handlers = {name: getattr(actor, f"on_{name}") for name in inputs(type(actor))}
         self._around = around
         actor._context, actor._seed = self, (seed, zlib.crc32(name.encode()))
 
     @classmethod
-    def of(cls, plan: Plan, name: str, around: Surroundings, actor: Actor | None = None) -> "Cell":
+    def of(
+        cls, plan: Plan, name: str, around: Surroundings, actor: Actor | None = None, incarnation: int = 0
+    ) -> "Cell":
         kinds = {port: classes.find(plan.ports[port].kind) for port in plan.outputs(name)}
-        return cls(name, actor or build(plan.actors[name]), kinds, plan.seed, around)
+        return cls(name, actor or build(plan.actors[name]), kinds, plan.seed, around, incarnation)
 
-    def start(self) -> None:
+    def start(self, now_ns: int = 0) -> None:
+        self.now_ns = self.actor.now_ns = now_ns
         self._guard(self.actor.start, "starting")
         for port, outlet in self.outlets.items():
             setattr(self.actor, port.partition(".")[2], outlet)

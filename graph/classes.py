@@ -7,6 +7,7 @@ import importlib.util
 import operator
 import sys
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,25 @@ def name_of(cls: type) -> str:
     """What `find` takes to give `cls`."""
     module = cls.__module__
     return f"{sys.modules[module].__file__ if module.startswith(_PRIVATE) else module}:{cls.__qualname__}"
+
+
+def users_files() -> Iterator[Path]:
+    """The Python files in each folder that the user's code has been loaded from."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith(_PRIVATE):
+            for folder in getattr(module, "__path__", ()):
+                yield from Path(folder).glob("*.py")
+
+
+def forget(root: Path) -> None:
+    """Drops the modules that were loaded from under `root`."""
+    packages = {
+        n
+        for n, m in sys.modules.items()
+        if n.startswith(_PRIVATE) and "." not in n and Path(m.__path__[0]).is_relative_to(root)
+    }
+    for name in [name for name in sys.modules if name.partition(".")[0] in packages]:
+        del sys.modules[name]
 
 
 def is_file(reference: str) -> bool:

@@ -27,6 +27,7 @@ class Note(msgspec.Struct, tag=True):
 
 class Hello(Note):
     loop: str
+    incarnation: int
     host: str
     pid: int
 
@@ -34,10 +35,14 @@ class Hello(Note):
 class Setup(Note):
     plan: Plan
     recording: bool = False
+    epoch_ns: int | None = None
+    """For a loop that joins a run under way."""
 
 
 class Link(Note):
-    """Every loop is listening: connect your edges."""
+    """Connect your edges to these loops, which are listening. Each has its incarnation."""
+
+    loops: dict[str, int]
 
 
 class Ready(Note):
@@ -46,6 +51,18 @@ class Ready(Note):
 
 class Go(Note):
     epoch_ns: int
+    """The first tick, on the monotonic clock of the loop's own machine."""
+
+
+class Ping(Link):
+    """On the wall clock: are you alive? Mend your edges, and correct your clock."""
+
+    epoch_ns: int
+
+
+class Pong(Note):
+    stuck: bool
+    """It is in the same step as at the last ping, and not for want of room in a queue."""
 
 
 class Horizon(Note):
@@ -98,6 +115,8 @@ class Counts(msgspec.Struct):
     dropped: int = 0
     skipped_ticks: int = 0
     cpu_ns: int = 0
+    pid: int = 0
+    """Only the actor's own loop gives it."""
 
 
 class Report(Note):
@@ -115,7 +134,7 @@ def total(reports: Iterable[Report]) -> dict[str, Counts]:
 
 
 class Stop(Note):
-    pass
+    """A loop says it back once it is out of its handlers, and its actors are stopping."""
 
 
 class Stopped(Report):
@@ -132,8 +151,8 @@ class Failed(Note):
 
 
 _decode = msgspec.msgpack.Decoder(
-    Hello | Setup | Link | Ready | Go | Horizon | Progress | Watch | Request | Batch | Learned | Printed
-    | Report | Stop | Stopped | Failed
+    Hello | Setup | Link | Ready | Go | Ping | Pong | Horizon | Progress | Watch | Request | Batch
+    | Learned | Printed | Report | Stop | Stopped | Failed
 ).decode  # fmt: skip
 
 
@@ -157,6 +176,9 @@ class Channel:
             return _decode(self._connection.recv_bytes())
         except (EOFError, OSError, msgspec.DecodeError):
             return None
+
+    def poll(self, timeout_s: float) -> bool:
+        return self._connection.poll(timeout_s)
 
     def hang_up(self) -> None:
         """Safe while another thread sends or receives."""

@@ -10,19 +10,17 @@ from functools import partial
 from typing import Any
 
 import msgspec
-import xxhash
 
 from graph import classes, control
 from graph.actor import Actor
 from graph.bus import sockets
-from graph.bus.inlet import Inlet, LocalLink
-from graph.bus.links import Receiver, SocketLink
 from graph.bus.outlet import Outlet
 from graph.cell import Cell
-from graph.clocks.clock import Clock
+from graph.clocks.clock import FOREVER, Clock
 from graph.clocks.logical import LogicalClock
 from graph.clocks.wall import WallClock
-from graph.plan import REQUESTS, Edge, Plan
+from graph.edges import Edges
+from graph.plan import REQUESTS, Plan
 from schemas.errors import InputError, RunError
 
 HANDLER_GRACE_S = 0.7
@@ -31,21 +29,22 @@ HANDLER_GRACE_S = 0.7
 STOP_GRACE_S = 30.0
 """How long it waits for actors' `stop`, which may be finishing a file."""
 
+CLOCK_SLACK_NS = 200_000
+
 
 class Loop:
     """Connects to the driver at `address`, and does as it says. Its actors run in a thread of their own."""
 
-    def __init__(self, address: str, name: str) -> None:
-        self._address, self._name = address, name
+    def __init__(self, address: str, name: str, incarnation: int = 0) -> None:
+        self._address, self._name, self._incarnation = address, name, incarnation
         self._cells: dict[str, Cell] = {}
         self._outlets: dict[str, Outlet] = {}
-        self._inlets: dict[int, Inlet] = {}
-        self._links: list[tuple[Edge, SocketLink]] = []
+        self._last_doing: object = None
         self._cues: queue.SimpleQueue[control.Note] = queue.SimpleQueue()
         self._out_of_handlers = threading.Event()
-        self._listener = sockets.listen(self._address_of(name))
+        self._listener = sockets.listen(sockets.address_of(name, address))
         self._channel = control.Channel(sockets.connect(address))
-        self._channel.send(control.Hello(name, socket.gethostname(), os.getpid()))
+        self._channel.send(control.Hello(name, incarnation, socket.gethostname(), os.getpid()))
 
     def serve(self, ready: Callable[["Loop"], None] = lambda _: None) -> None:
         """Returns when the driver says stop, or is gone."""
@@ -60,6 +59,8 @@ class Loop:
             self._clock = LogicalClock(
                 self.plan, lambda time_ns: self.outbox.flush(control.Progress(time_ns))
             )
+        self._clock.epoch_ns = setup.epoch_ns or FOREVER
+        self._edges = Edges(self.plan, self._clock, self._address, self._listener)
         ready(self)
         actors = threading.Thread(target=self._live, name=self._name, daemon=True)
         actors.start()
@@ -69,6 +70,7 @@ class Loop:
         self._clock.soon()
         self._cues.put(control.Stop())
         if self._out_of_handlers.wait(HANDLER_GRACE_S):
+            self._channel.send(control.Stop())
             actors.join(STOP_GRACE_S)
         self.outbox.flush(self._last_report(actors.is_alive()))
         self.outbox.close()
@@ -76,6 +78,8 @@ class Loop:
 
     def _obey(self, note: control.Note) -> None:
         match note:
+            case control.Ping():
+                self._answer(note)
             case control.Horizon():
                 self._clock.horizon_ns = note.time_ns
                 self._clock.soon()
@@ -90,6 +94,15 @@ class Loop:
             case _:
                 self._cues.put(note)
 
+    def _answer(self, ping: control.Ping) -> None:
+        doing = [(cell.now_ns, self._clock.waits) for cell in self._cells.values() if cell.busy]
+        self._channel.send(control.Pong(stuck=bool(doing) and doing == self._last_doing))
+        self._last_doing = doing
+        if self._edges.in_need(ping.loops):
+            self._clock.soon(partial(self._edges.offer, ping.loops))
+        if isinstance(self._clock, WallClock) and abs(ping.epoch_ns - self._clock.epoch_ns) > CLOCK_SLACK_NS:
+            self._clock.soon(partial(self._clock.correct, ping.epoch_ns))
+
     # In the actors' thread.
 
     def _live(self) -> None:
@@ -98,13 +111,14 @@ class Loop:
             self._build()
             for cell in self._cells.values():
                 if not self._clock.stopping:
-                    cell.start()
+                    cell.start(max(0, self._clock.read_ns()))
                     started.append(cell)
-            if isinstance(self._ready(), control.Link):
-                self._connect()
+            if isinstance(link := self._ready(), control.Link):
+                self._edges.offer(link.loops)
+                self._edges.accept(wait=self._clock.epoch_ns == FOREVER)
                 if isinstance(go := self._ready(), control.Go):
                     self._clock.epoch_ns = go.epoch_ns
-                    self._clock.run(self._cells, self._links)
+                    self._clock.run(self._cells, self._edges.links)
                     self._cues.get()
         except BaseException as error:  # An actor's sys.exit() too.
             self._fail(error)
@@ -115,8 +129,7 @@ class Loop:
             except Exception as error:
                 self._fail(error)
         self._clock.close()
-        for _, link in self._links:
-            link.close()
+        self._edges.close()
 
     def _ready(self) -> control.Note:
         self._channel.send(control.Ready())
@@ -131,42 +144,16 @@ class Loop:
         plan, cells = self.plan, {}
         for name, spec in plan.actors.items():
             if spec.loop == self._name:
-                cells[name] = Cell.of(plan, name, self)
+                cells[name] = Cell.of(plan, name, self, incarnation=self._incarnation)
                 cells[name].rank = spec.rank
                 if self._recording and not plan.is_played(name):
                     cells[name].on_step = self.outbox.step
         if REQUESTS not in plan.actors:
-            cells[REQUESTS] = Cell.of(plan, REQUESTS, self, Actor())
+            cells[REQUESTS] = Cell.of(plan, REQUESTS, self, Actor(), self._incarnation)
         self._cells = cells
         self._outlets = {port: outlet for cell in cells.values() for port, outlet in cell.outlets.items()}
         self._watch(set(), False)
-        for index, edge in enumerate(plan.edges):
-            if edge.reader in cells:
-                kind = classes.find(plan.ports[edge.port].kind)
-                inlet = self._inlets[index] = Inlet(edge, kind, cells[edge.reader])
-                if edge.sender in cells:
-                    self._outlets[edge.port].add_link(LocalLink(inlet, self._clock.arrive))
-
-    def _connect(self) -> None:
-        for index, edge in enumerate(self.plan.edges):
-            if edge.sender in self._cells and edge.sender != REQUESTS and edge.reader not in self._cells:
-                policy = "lossless" if self.plan.logical else edge.queue
-                link = self._outlets[edge.port].add_socket(
-                    policy, partial(self._clock.wait_for_room, edge.sender)
-                )
-                with sockets.connect(self._address_of(self.plan.actors[edge.reader].loop)) as reader:
-                    link.offer(reader, index)
-                self._links.append((edge, link))
-        expected = sum(inlet.edge.sender not in self._cells for inlet in self._inlets.values())
-        while expected:
-            if offer := sockets.accept(self._listener):
-                with offer:
-                    receiver = Receiver(offer)
-                self._clock.listen(self._inlets[receiver.edge], receiver)
-                expected -= 1
-
-    def _address_of(self, loop: str) -> str:
-        return f"{self._address}/{xxhash.xxh3_64_hexdigest(loop.encode())}"  # An address has 107 bytes.
+        self._edges.build(cells, self._outlets)
 
     # What the driver and the tools ask for.
 
@@ -182,13 +169,15 @@ class Loop:
         counts: dict[str, control.Counts] = defaultdict(control.Counts)
         for name, cell in self._cells.items():
             sent = sum(outlet.sequence for outlet in cell.outlets.values())
-            counts[name] = control.Counts(sent=sent, skipped_ticks=cell.skipped_ticks, cpu_ns=cell.cpu_ns)
-        for inlet in list(self._inlets.values()):
+            counts[name] = control.Counts(
+                sent=sent, skipped_ticks=cell.skipped_ticks, cpu_ns=cell.cpu_ns, pid=os.getpid()
+            )
+        for inlet in list(self._edges.inlets.values()):
             reader = counts[inlet.edge.reader]
             reader.taken += inlet.taken
             reader.waited_ns += inlet.waited_ns
             reader.dropped += inlet.dropped
-        for edge, link in self._links:
+        for edge, link in self._edges.links:
             counts[edge.reader].dropped += link.dropped
         return counts
 

@@ -1,6 +1,6 @@
 """A checked graph with all its options applied: what the processes run and the log keeps."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -8,6 +8,9 @@ from schemas.message import Queue
 
 REQUESTS = "requests"
 """The source of an input that takes messages from outside a running graph."""
+
+Restart = Literal["never", "crash", "always"]
+"""After what an actor is started again: nothing; its process dying or hanging; an exception too."""
 
 
 class ActorPlan(msgspec.Struct, kw_only=True):
@@ -18,6 +21,10 @@ class ActorPlan(msgspec.Struct, kw_only=True):
     """Its process."""
     loop: str = ""
     """Its thread."""
+    placement: str | None = None
+    """The label of its machine; None for the driver's."""
+    restart: Restart = "crash"
+    hung_after_s: float = 0.0
     rank: int = 0
     """Its place in an order in which every edge with no delay points forward."""
     fed: list[str] = []
@@ -80,6 +87,9 @@ class Plan(msgspec.Struct, kw_only=True):
 
     def outputs(self, actor: str) -> list[str]:
         return [port for port in self.ports if owner(port) == actor]
+
+    def members(self, group: str) -> dict[str, ActorPlan]:
+        return {name: actor for name, actor in self.actors.items() if actor.group == group}
 
     def loops(self) -> dict[str, list[str]]:
         """The loops of each group."""

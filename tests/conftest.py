@@ -26,6 +26,8 @@ def missing_groups():
         missing["system"] = f"{' and '.join(absent)} must be installed"
     elif subprocess.run(["unshare", "--net", "--map-root-user", "true"], capture_output=True).returncode:
         missing["system"] = "this user may not make a network namespace"
+    if "system" in missing or os.geteuid() or not Path("/dev/net/tun").exists():
+        missing["cluster"] = "they make hosts out of namespaces, which takes root, ip, unshare and /dev/net/tun"
     return missing
 
 
@@ -50,6 +52,7 @@ def pytest_terminal_summary(terminalreporter):
 @pytest.fixture(autouse=True)
 def private_learned_data(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("learned")))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
 
 
 @pytest.fixture(scope="session")

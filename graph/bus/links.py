@@ -8,12 +8,12 @@ import os
 import select
 import socket
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import msgspec
 
 from graph.bus.pool import Borrower, Pool, Slot
-from graph.bus.wire import PAIR, Decoder, Letter, encode
+from graph.bus.wire import PAIR, Buffer, encode
 from schemas.message import Queue
 
 INLINE_BYTES = 16 << 10
@@ -25,6 +25,7 @@ MAX_LEASES = 16
 _PACKET, _PLACE = PAIR[0], 0x94
 _decode = msgspec.msgpack.decode
 
+T = TypeVar("T")
 Wait = Callable[[Callable[[int], bool]], bool]
 """What a sender does about a full queue. It is given a function that waits some milliseconds for room, and
 returns whether to try again; if not, the message is dropped."""
@@ -43,54 +44,57 @@ class SocketLink:
     def __init__(self, queue: Queue, pool: Pool, reader: int, wait: Wait) -> None:
         self.dropped = 0
         self._latest, self._pool, self._reader, self._wait = queue == "latest", pool, reader, wait
-        self._open()
-
-    def _open(self) -> None:
-        self._socket, self._far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        self._socket.setblocking(False)
-        self._far_end.setblocking(False)
-        self._room, self._unread = select.poll(), select.poll()
-        self._room.register(self._socket, select.POLLOUT)
-        self._unread.register(self._far_end, select.POLLIN)
+        self.broken = True
+        """It has no reader, yet or any longer, and drops what it is given."""
 
     def offer(self, to: socket.socket, edge: int) -> None:
         """Hands the reader its end. A reader that had an earlier one is gone, and its leases with it."""
         self.close()
-        self._open()
         for slot in self._pool.slots.values():
             slot.view[self._reader] = 0
+        self._socket, self._far_end = socket.socketpair(
+            socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK
+        )
+        self._room, self._unread = select.poll(), select.poll()
+        self._room.register(self._socket, select.POLLOUT)
+        self._unread.register(self._far_end, select.POLLIN)
+        self.broken = False
         socket.send_fds(to, [encode((edge, self._reader))], [self._far_end.fileno(), self._pool.fd])
         if not self._latest:
             self._far_end.close()
 
     def put(self, packet: bytes) -> bool:
-        if self._latest and self._unread.poll(0):
-            self._take_back()
-        while True:
+        while not self.broken:
+            if self._latest and self._unread.poll(0):
+                self._take_back()
             try:
                 self._socket.send(packet)
                 return True
             except BlockingIOError:
-                if self._wait(lambda ms: bool(self._room.poll(ms))):
-                    continue
+                if not self._wait(lambda ms: bool(self._room.poll(ms))):
+                    break
             except ConnectionError:
-                pass
-            self.dropped += 1
-            return False
+                self.close()
+        self.dropped += 1
+        return False
 
-    def lend(self, slot: Slot, place: bytes) -> None:
+    def lend(self, slot: Slot, place: bytes) -> bool:
         while not self._latest and self._pool.leases(self._reader) >= MAX_LEASES:
-            if self._reader_is_gone() or not self._wait(self._leases_returned):
+            if self._reader_is_gone():
+                self.close()
+            if self.broken or not self._wait(self._leases_returned):
                 self.dropped += 1
-                return
+                return False
         slot.view[self._reader] = 1
-        if not self.put(place):
+        if not (queued := self.put(place)):
             slot.view[self._reader] = 0
+        return queued
 
     def promise(self, time_ns: int) -> bool:
         """Never blocks: returns whether it was sent."""
         try:
-            self._socket.send(encode(time_ns))
+            if not self.broken:
+                self._socket.send(encode(time_ns))
         except BlockingIOError:
             return False
         except ConnectionError:
@@ -98,8 +102,10 @@ class SocketLink:
         return True
 
     def close(self) -> None:
-        self._socket.close()
-        self._far_end.close()
+        if not self.broken:
+            self.broken = True
+            self._socket.close()
+            self._far_end.close()
 
     def _take_back(self) -> None:
         """Removes the unread message from the reader's end. The kernel gives it to one of us, never both."""
@@ -107,12 +113,12 @@ class SocketLink:
             data = self._far_end.recv(INLINE_BYTES)
         except BlockingIOError:
             return
-        self.dropped += 1
-        if data[0] == _PLACE:
+        self.dropped += bool(data)
+        if data and data[0] == _PLACE:
             self._pool.slots[_decode(data)[0]].view[self._reader] = 0
 
     def _reader_is_gone(self) -> bool:
-        return any(events & select.POLLHUP for _, events in self._room.poll(0))
+        return self.broken or any(events & select.POLLHUP for _, events in self._room.poll(0))
 
     def _leases_returned(self, timeout_ms: int) -> bool:
         for _ in range(timeout_ms * 5):  # A lease is returned with no system call, so nothing wakes us.
@@ -131,7 +137,7 @@ class Receiver:
         self.promise_ns = 0
         self._borrower = Borrower(pool_fd, reader)
 
-    def receive(self, decode: Decoder) -> Letter | None:
+    def receive(self, decode: Callable[[Buffer], T]) -> T | None:
         """The next message, if there is one. Raises `EOFError` once the sender is gone."""
         while True:
             try:
@@ -147,4 +153,6 @@ class Receiver:
             self.promise_ns = _decode(data)
 
     def close(self) -> None:
-        os.close(self.fd)
+        """A sender of `latest` holds this end too, so only a shutdown tells it."""
+        with socket.socket(fileno=self.fd) as end:
+            end.shutdown(socket.SHUT_RDWR)

@@ -32,6 +32,8 @@ class Outlet(Output[Any]):
         self.tap: Tap | None = None
         self._step, self._incarnation = step, incarnation
         self._bulk = wire.bulk_field(kind)
+        self._retained = kind.retained
+        self._last: tuple[bytes, bytes, Buffer] | None = None
         self._links: list[Link] = []
         self._sockets: list[SocketLink] = []
         self._loan: memoryview | None = None
@@ -51,6 +53,15 @@ class Outlet(Output[Any]):
         self._sockets.append(link)
         self._links.append(link)
         return link
+
+    def resend(self, link: SocketLink) -> None:
+        """Gives a new reader the last message, if its type is retained."""
+        if self._last:
+            head, fields, body = self._last
+            if len(head) + len(fields) + len(body) > INLINE_BYTES:
+                self._share(head + fields, body, None, [link])
+            else:
+                link.put(b"".join(self._last))
 
     def loan(self, size: int) -> memoryview:
         if not self._sockets or size <= INLINE_BYTES:
@@ -78,7 +89,7 @@ class Outlet(Output[Any]):
                 self._send_bulk(PAIR + encode(envelope), message, self._bulk)
                 return
         packet = encode((envelope, message))
-        if len(packet) > INLINE_BYTES:
+        if len(packet) > INLINE_BYTES or self._retained:
             head = PAIR + encode(envelope)
             self._send_in_parts(head, b"", memoryview(packet)[len(head) :], None)
             return
@@ -102,9 +113,11 @@ class Outlet(Output[Any]):
         size = len(head) + len(fields) + len(body)
         if size > wire.MAX_MESSAGE_BYTES:
             raise ValueError(f"A message of {size} bytes is over the limit of {wire.MAX_MESSAGE_BYTES}.")
+        if self._retained:
+            self._last = head, fields, bytes(body)
         waiting = self._links
         if size > INLINE_BYTES and self._sockets:
-            self._share(head + fields, body, loaned)
+            self._share(head + fields, body, loaned, self._sockets)
             waiting = [link for link in waiting if not isinstance(link, SocketLink)]
         if waiting or self.tap:
             packet = b"".join((head, fields, body))
@@ -115,13 +128,7 @@ class Outlet(Output[Any]):
         self.sequence += 1
         self.hash.add(self._step.now_ns, fields, body)
 
-    def _share(self, prefix: bytes, body: Buffer, slot: Slot | None) -> None:
-        middle = max(BULK_OFFSET, MAX_READERS + len(prefix))
-        start, end = middle - len(prefix), middle + len(body)
-        if slot is None or middle != BULK_OFFSET:
-            slot = self._pool.take(end, slot or self._loaned)
-            slot.view[middle:end] = body
-        slot.view[start:middle] = prefix
-        place = encode((slot.offset, slot.size, start, end))
-        for link in self._sockets:
+    def _share(self, prefix: bytes, body: Buffer, slot: Slot | None, links: list[SocketLink]) -> None:
+        slot, place = self._pool.place(prefix, body, slot, self._loaned)
+        for link in links:
             link.lend(slot, place)

@@ -9,6 +9,8 @@ import ctypes
 import mmap
 import os
 
+from graph.bus.wire import Buffer, encode
+
 MAX_READERS = 512
 """A slot begins with one lease byte for each."""
 
@@ -48,6 +50,18 @@ class Pool:
         os.ftruncate(self.fd, self._size)
         slot = self.slots[offset] = Slot(self.fd, offset, size)
         return slot
+
+    def place(
+        self, prefix: bytes, body: Buffer, loaned: Slot | None = None, reserved: Slot | None = None
+    ) -> tuple[Slot, bytes]:
+        """Puts a packet in a slot, and returns that with the note of where. `loaned` already holds `body`."""
+        middle = max(BULK_OFFSET, MAX_READERS + len(prefix))
+        start, end = middle - len(prefix), middle + len(body)
+        if (slot := loaned) is None or middle != BULK_OFFSET:
+            slot = self.take(end, loaned or reserved)
+            slot.view[middle:end] = body
+        slot.view[start:middle] = prefix
+        return slot, encode((slot.offset, slot.size, start, end))
 
     def leases(self, reader: int) -> int:
         return sum(slot.view[reader] for slot in self.slots.values())

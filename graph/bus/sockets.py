@@ -9,7 +9,13 @@ import socket
 import struct
 from pathlib import Path
 
+import xxhash
+
 PREFIX = f"milpies/{os.getuid()}/"
+
+
+def address_of(loop: str, run: str) -> str:
+    return f"{run}/{xxhash.xxh3_64_hexdigest(loop.encode())}"  # An address has 107 bytes.
 
 
 def listen(address: str) -> socket.socket:

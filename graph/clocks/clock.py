@@ -23,11 +23,14 @@ class Clock:
         self.horizon_ns = 0
         self.epoch_ns = FOREVER
         self.stopping = False
+        self.waits = 0
+        """How often a sender has waited for room."""
         self._epoll = select.epoll()
         self._inlets: dict[int, Inlet] = {}
         self._calls: deque[Callable[[], None]] = deque()
         self._bell = os.eventfd(0, os.EFD_NONBLOCK)
-        self._epoll.register(self._bell, select.EPOLLIN)
+        self._readable: dict[int, Callable[[], None]] = {}
+        self.watch(self._bell, self._answer_bell)
 
     def __del__(self) -> None:
         os.close(self._bell)
@@ -55,7 +58,13 @@ class Clock:
         self._calls.append(call)
         os.eventfd_write(self._bell, 1)
 
+    def watch(self, fd: int, call: Callable[[], None]) -> None:
+        """Has the loop make `call` whenever `fd` can be read."""
+        self._readable[fd] = call
+        self._epoll.register(fd, select.EPOLLIN)
+
     def listen(self, inlet: Inlet, receiver: Receiver) -> None:
+        self._forget(inlet)
         inlet.receiver = receiver
         self._inlets[receiver.fd] = inlet
         self._epoll.register(receiver.fd, select.EPOLLIN)

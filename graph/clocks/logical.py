@@ -105,8 +105,8 @@ class LogicalClock(Clock):
 
     def _gather(self, timeout_s: float) -> None:
         for fd, _ in self._epoll.poll(timeout_s):
-            if fd == self._bell:
-                self._answer_bell()
+            if fd in self._readable:
+                self._readable[fd]()
             else:
                 self._drain([self._inlets[fd]])
 
@@ -114,10 +114,6 @@ class LogicalClock(Clock):
         for inlet in inlets:
             while letter := self._receive(inlet):
                 self.arrive(inlet, letter)
-
-    def _forget(self, inlet: Inlet) -> None:
-        super()._forget(inlet)
-        self.horizon_ns = 0  # A sender is gone, so the run is ending: nothing more is safe.
 
     def _trace_upstream(self) -> dict[str, list[tuple[Receiver, int]]]:
         """For each actor, the edges from other loops that lead to it, with the least delay on the way."""

@@ -20,6 +20,7 @@ BLOCKED_MS = 100
 """A sender that has waited this long may be in a cycle of full queues."""
 
 LONGEST_WAIT_S = 3600.0
+MAX_STEP_BACK_NS = 500_000
 
 
 class WallClock(Clock):
@@ -31,8 +32,8 @@ class WallClock(Clock):
 
     def run(self, cells: dict[str, Cell], links: list[tuple[Edge, SocketLink]]) -> None:
         timers, pending, inlets, poll = self._timers, self._pending, self._inlets, self._epoll.poll
-        monotonic_ns, epoch_ns = time.monotonic_ns, self.epoch_ns
-        while not self.stopping and (now := monotonic_ns() - epoch_ns) < self.horizon_ns:
+        monotonic_ns = time.monotonic_ns
+        while not self.stopping and (now := monotonic_ns() - self.epoch_ns) < self.horizon_ns:
             due = timers[0][0] if timers else self.horizon_ns
             if pending or due <= now:
                 self._gather(poll(0))
@@ -44,11 +45,18 @@ class WallClock(Clock):
             elif letter := self._receive(
                 inlet
             ):  # The usual case: one message, and nothing to order it against.
-                now = monotonic_ns() - epoch_ns
+                now = monotonic_ns() - self.epoch_ns
                 inlet.cell.deliver(now, inlet.edge.input, letter[0], letter[1])
                 inlet.taken += 1
                 inlet.waited_ns += now - letter[0].sent_ns
                 del letter  # Returns its lease.
+
+    def correct(self, epoch_ns: int) -> None:
+        """Follows the driver's clock. Ours may have to go back, and then it stands still instead."""
+        step_ns = min(epoch_ns - self.epoch_ns, MAX_STEP_BACK_NS)
+        if step_ns > 0:
+            time.sleep(step_ns / SECOND_NS)
+        self.epoch_ns += step_ns
 
     def wake(self, cell: Cell, timer: str, due_ns: int) -> None:
         heapq.heappush(self._timers, (due_ns, cell.rank, timer, cell))
@@ -65,6 +73,7 @@ class WallClock(Clock):
     def wait_for_room(self, sender: str, room: Callable[[int], bool]) -> bool:
         if self.stopping or self._is_live(sender):
             return False
+        self.waits += 1
         if not room(BLOCKED_MS):
             for inlet in list(self._inlets.values()):
                 if (
@@ -101,8 +110,8 @@ class WallClock(Clock):
     def _gather(self, events: list[tuple[int, int]]) -> None:
         """Reads the head of each ready queue. The rest stays in the socket, which is what bounds it."""
         for fd, _ in events:
-            if fd == self._bell:
-                self._answer_bell()
+            if fd in self._readable:
+                self._readable[fd]()
             elif (inlet := self._inlets.get(fd)) and (not inlet.queue or inlet.edge.queue == "latest"):
                 self._pull(inlet, 1)
 

@@ -36,6 +36,10 @@ def add_set(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:
     )
 
 
+def add_address(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:
+    parser.add_argument("--address", metavar="HOST:PORT", help="use this Ray cluster, not the one joined")
+
+
 def add_span(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="from_ns", type=time_ns, default=0, metavar="SECONDS", help="start here"
@@ -53,6 +57,10 @@ def span_ns(args: argparse.Namespace, log: "Log") -> tuple[int, int]:
 
 def time_ns(text: str) -> int:
     return 0 if text.strip("0.") == "" and "0" in text else to_ns(positive(text))
+
+
+def count(text: str) -> int:
+    return max(1, int(positive(text)))
 
 
 def positive(text: str) -> float:

@@ -15,11 +15,12 @@ from graph.launch import prepare
 from graph.launch.session import Recording, launch
 from graph.logs import playback
 from graph.logs.reader import Log
-from graph.logs.recorder import Recorder, versions
+from graph.logs.recorder import Recorder
 from graph.logs.replay import Replay
 from graph.logs.restore import restore
 from graph.outcome import Outcome, plain
 from graph.plan import Plan
+from graph.versions import versions
 from schemas.errors import InputError
 
 

@@ -20,13 +20,15 @@ def run(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     plan = check(file, options.settings(args))
     if args.record_media and not args.record:
         raise InputError("--record-media adds to a log. Add --record FILE.")
+    if args.local and args.address:
+        raise InputError("--local uses no Ray, so it cannot go with --address.")
     tags = options.tags(args)
     survey(plan, args.record_media)
     recording = Recording(args.record, args.overwrite, tags) if args.record else None
     with options.terminal(args.json) as say:
         if file.graph.about:
             say(textwrap.fill(printable(file.graph.about), 100) + "\n")
-        result = launch(plan, args.local, Outcome(plan, say), recording)
+        result = launch(plan, args.local, Outcome(plan, say), recording, args.address)
     options.print_summary(result.summary, args.json)
     return options.exit_if_abandoned(result.abandoned, int("log_error" in result.summary))
 
@@ -34,12 +36,6 @@ def run(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 def parse(
     parser: argparse.ArgumentParser, arguments: list[str]
 ) -> tuple[format.GraphFile, argparse.Namespace]:
-    """The graph that comes first in `arguments`, and the options of a run, some of which it declares."""
-    named = bool(arguments) and not arguments[0].startswith("-")
-    file = format.load(arguments[0] if named else EXAMPLE, tuple(parser.get_default("commands") or ()))
-    parser.add_argument(
-        "graph", metavar="GRAPH", help=f"a graph file, or one of: {', '.join(format.bundled())}"
-    )
     group = parser.add_argument_group("options of a run")
     group.add_argument("--duration", metavar="SECONDS", help="end after this long")
     group.add_argument("--seed", metavar="N", help="of every random number")
@@ -47,6 +43,7 @@ def parse(
         "--fast", action="store_true", help="use the logical clock: exact, and as fast as it goes"
     )
     group.add_argument("--local", action="store_true", help="run in one process, with no Ray")
+    options.add_address(group)
     group.add_argument("--headless", action="store_true", help="use the terminal alone")
     options.add_set(group)
     options.add_recording(group)
@@ -54,6 +51,18 @@ def parse(
         "--record-media", action="store_true", help="keep a live operator's pictures and voice too"
     )
     group.add_argument("--json", action="store_true", help="print the summary alone, as JSON")
+    return parse_graph(parser, arguments)
+
+
+def parse_graph(
+    parser: argparse.ArgumentParser, arguments: list[str]
+) -> tuple[format.GraphFile, argparse.Namespace]:
+    """The graph that comes first in `arguments`, and the options, some of which it declares."""
+    named = bool(arguments) and not arguments[0].startswith("-")
+    file = format.load(arguments[0] if named else EXAMPLE, tuple(parser.get_default("commands") or ()))
+    parser.add_argument(
+        "graph", metavar="GRAPH", help=f"a graph file, or one of: {', '.join(format.bundled())}"
+    )
     options.add_graph_options(parser, file)
     args = parser.parse_args(arguments or ["--help"])
     if not named:

@@ -46,9 +46,9 @@ def top(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     channel, plan = _attach(args.pid)
     before, before_s = _read_counts(channel, plan), time.monotonic()
     left = args.count
-    while left and before:
+    while left and before is not None:
         time.sleep(PERIOD_S)
-        if not (after := _read_counts(channel, plan)):
+        if (after := _read_counts(channel, plan)) is None:
             break
         seconds = time.monotonic() - before_s
         rows = {name: _rates(before[name], after[name], seconds, plan.logical) for name in plan.actors}
@@ -56,7 +56,7 @@ def top(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
             print(msgspec.json.encode(rows).decode(), flush=True)
         else:
             print(CLEAR_SCREEN if sys.stdout.isatty() else "\n", end="")
-            heading = ("actor", "in/s", "out/s", "latency ms", "dropped", "skipped ticks", "CPU %")
+            heading = ("actor", "pid", "in/s", "out/s", "latency ms", "dropped", "skipped ticks", "CPU %")
             options.print_table(heading, [(name, *row.values()) for name, row in rows.items()])
             sys.stdout.flush()
         before, before_s, left = after, before_s + seconds, left - 1
@@ -66,14 +66,10 @@ def top(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 def _parse(parser: argparse.ArgumentParser, arguments: list[str], what: str) -> argparse.Namespace:
     parser.add_argument("--pid", type=int, help="which run, if there are several")
     parser.add_argument(
-        "--count", type=_count, default=float("inf"), metavar="N", help=f"stop after N {what}"
+        "--count", type=options.count, default=float("inf"), metavar="N", help=f"stop after N {what}"
     )
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
     return parser.parse_args(arguments)
-
-
-def _count(text: str) -> int:
-    return max(1, int(options.positive(text)))
 
 
 def _attach(pid: int | None) -> tuple[control.Channel, Plan]:
@@ -96,6 +92,8 @@ def _read_counts(channel: control.Channel, plan: Plan) -> dict[str, control.Coun
     channel.send(control.Watch(set(), meter=True))
     reports = []
     for _ in range(sum(map(len, plan.loops().values()))):
+        if not channel.poll(PERIOD_S):  # A loop is down.
+            break
         if (report := channel.receive()) is None:
             return None
         reports.append(report)
@@ -103,9 +101,12 @@ def _read_counts(channel: control.Channel, plan: Plan) -> dict[str, control.Coun
 
 
 def _rates(before: control.Counts, after: control.Counts, seconds: float, logical: bool) -> dict[str, Any]:
+    if after.pid != before.pid:
+        before = control.Counts()  # It has restarted.
     taken = after.taken - before.taken
     waited_ms = (after.waited_ns - before.waited_ns) / 1e6
     return {
+        "pid": after.pid or None,
         "in_hz": round(taken / seconds, 1),
         "out_hz": round((after.sent - before.sent) / seconds, 1),
         "latency_ms": round(waited_ms / taken, 2) if taken and not logical else None,

@@ -16,6 +16,8 @@ from schemas.documents import Node
 from schemas.errors import InputError, suggest
 from schemas.message import Message, to_ns
 
+HUNG_AFTER_S, SLOW_HUNG_AFTER_S = 5.0, 60.0
+
 
 @dataclass
 class Settings:
@@ -126,8 +128,21 @@ class _Checker:
         values = params.defaults(cls) | params.convert(name, cls, nodes)
         for key in parameters(cls).keys() - values.keys():
             raise self.node.at("actors", name).key_error(f'"{name}" needs a value for its parameter "{key}".')
-        group = self.graph.actors[name].group or name
-        return ActorPlan(use=classes.name_of(cls), params=values, group=group, device=cls.device)
+        entry = self.graph.actors[name]
+        group = entry.group or name
+        for other, peer in self.graph.actors.items():
+            if (peer.group or other) == group and peer.placement != entry.placement:
+                problem = f'"{name}" and "{other}" share a process, so they need the same "placement".'
+                raise self.node.at("actors", name, "placement").error(problem)
+        return ActorPlan(
+            use=classes.name_of(cls),
+            params=values,
+            group=group,
+            placement=entry.placement,
+            restart=entry.restart,
+            hung_after_s=entry.hung_after_s or (SLOW_HUNG_AFTER_S if cls.slow else HUNG_AFTER_S),
+            device=cls.device,
+        )
 
     def edges(self, name: str) -> list[Edge]:
         entry, handlers, edges = self.graph.actors[name], inputs(self.classes[name]), []

@@ -12,6 +12,7 @@ def as_text(plan: Plan) -> str:
     lines = []
     for name, actor in sorted(plan.actors.items(), key=lambda item: item[1].rank):
         group = f", in group {actor.group}" if actor.group != name else ""
+        group += f", on {actor.placement}" if actor.placement else ""
         lines.append(f"{name} ({actor.use.rpartition(':')[2]}{group})")
         ports = plan.outputs(name)
         for port in ports:

@@ -1,12 +1,13 @@
 """What a graph file holds, and how one extends another."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 
-from graph.plan import SummaryField
+from graph.plan import Restart, SummaryField
 from schemas import documents
 from schemas.documents import Node
 from schemas.errors import InputError, suggest
@@ -41,6 +42,9 @@ class ActorEntry(Implementation):
     one_of: dict[str, Implementation] = {}
     inputs: dict[str, list[str | Source] | str | Source] = {}
     group: str | None = None
+    placement: str | None = None
+    restart: Restart = "crash"
+    hung_after_s: Duration | None = None
 
     def __post_init__(self) -> None:
         if not self.use and not self.one_of:
@@ -113,6 +117,14 @@ def load(name: str | Path, also_valid: tuple[str, ...] = ()) -> GraphFile:
     if not graph.actors:
         raise node.error('the graph has no "actors".')
     return GraphFile(path, graph, node)
+
+
+@cache
+def packages() -> set[str]:
+    """Those that the bundled graphs are made of."""
+    entries = [entry for name in bundled() for entry in load(name).graph.actors.values()]
+    uses = [choice.use for entry in entries for choice in (entry, *entry.one_of.values())]
+    return {"schemas", *(use.partition(".")[0] for use in uses if use)}
 
 
 def json_schema() -> dict[str, Any]:

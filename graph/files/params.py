@@ -9,7 +9,9 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from graph import classes
 from graph.actor import Actor, parameters
+from graph.plan import ActorPlan
 from schemas import documents
 from schemas.documents import Node
 from schemas.errors import suggest
@@ -56,6 +58,12 @@ def role(kind: Any) -> str | None:
             case inspect.ListType() | inspect.VarTupleType():
                 pending.append(info.item_type)
     return None
+
+
+def change_files(actor: ActorPlan, change: Callable[[str], str]) -> dict[str, Any]:
+    """The actor's parameters, with `change` applied to each file that they name."""
+    kinds = parameters(classes.find(actor.use))
+    return {k: each_path(v, change) if role(kinds[k]) == "file" else v for k, v in actor.params.items()}
 
 
 def each_path(value: Any, change: Callable[[str], str]) -> Any:

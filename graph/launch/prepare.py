@@ -12,7 +12,8 @@ from schemas.errors import InputError, RunError
 def place(plan: Plan, local: bool) -> None:
     """Gives each actor its process and thread."""
     for name, actor in plan.actors.items():
-        actor.group = "local" if local else actor.group
+        if local:
+            actor.group, actor.placement = "local", None
         own_thread = classes.find(actor.use).slow and not plan.logical
         actor.loop = f"{actor.group}/{name}" if own_thread else actor.group
 

@@ -1,18 +1,21 @@
 """A run from beginning to end."""
 
 import contextlib
+import os
+import secrets
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from graph.launch import host, prepare
+from graph.bus import sockets
+from graph.launch import prepare
 from graph.launch.driver import Driver
+from graph.launch.hosts import RayActors, Threads
 from graph.outcome import Outcome
 from graph.plan import Plan
-from schemas.errors import RunError
 
 
 @dataclass
@@ -29,22 +32,26 @@ class Result:
     """An actor's thread in this process never returned from its handler."""
 
 
-def launch(plan: Plan, local: bool, outcome: Outcome, recording: Recording | None) -> Result:
-    """Runs a surveyed plan."""
+def launch(
+    plan: Plan, local: bool, outcome: Outcome, recording: Recording | None = None, cluster: str | None = None
+) -> Result:
+    """Runs a surveyed plan. `cluster` is the address of a Ray cluster, in place of the one joined."""
     prepare.place(plan, local)
     recorder = None
     if recording:
         from graph.logs.recorder import Recorder
 
         recorder = Recorder(plan, recording.path, recording.overwrite, recording.tags)
-    models = prepare.fetch(plan, list(plan.actors))
-    if recorder:
-        recorder.header.models = models
-    driver = Driver(plan, outcome, recorder)
+    models = prepare.fetch(plan, [name for name, actor in plan.actors.items() if not actor.placement])
+    address = f"{os.getpid()}-{secrets.token_hex(4)}"
     with contextlib.ExitStack() as stack:
-        check_hosts = _start_here(plan, driver) if local else _start_on_ray(plan, driver, stack)
+        listener = stack.enter_context(sockets.listen(address))
+        hosts = Threads(plan, address) if local else _on_ray(plan, address, cluster, models, stack)
+        if recorder:
+            recorder.header.models = models
+        driver = Driver(plan, listener, hosts, outcome, recorder)
         stack.callback(driver.stop)
-        driver.start(check_hosts)
+        driver.start()
         stack.enter_context(_ending_on_signals(driver))
         summary = driver.run()
     if recorder and recorder.error:
@@ -52,27 +59,24 @@ def launch(plan: Plan, local: bool, outcome: Outcome, recording: Recording | Non
     return Result(summary, local and driver.abandoned)
 
 
-def _start_here(plan: Plan, driver: Driver) -> Callable[[], None]:
-    for loops in plan.loops().values():
-        host.start_threads(driver.address, loops)
-    return lambda: None
+def _on_ray(
+    plan: Plan, address: str, cluster: str | None, models: dict[str, str], stack: contextlib.ExitStack
+) -> Threads:
+    """Adds to `models` those that other machines fetch."""
+    labels = sorted({actor.placement for actor in plan.actors.values() if actor.placement})
+    if not labels and not cluster:
+        from graph.launch import embedded_ray
 
+        return RayActors(plan, address, stack.enter_context(embedded_ray.running(len(plan.loops()))))
 
-def _start_on_ray(plan: Plan, driver: Driver, stack: contextlib.ExitStack) -> Callable[[], None]:
-    from graph.launch import embedded_ray
+    from graph.cluster import connection, machines
 
-    ray = stack.enter_context(embedded_ray.running(len(plan.loops())))
-    hosts = embedded_ray.start_hosts(ray, driver.address, plan.loops())
-    stack.callback(hosts.clear)  # Until then, the handles keep the actors alive.
-
-    def check_hosts() -> None:
-        ended, _ = ray.wait([serving for _, serving in hosts.values()], timeout=0)
-        try:
-            ray.get(ended)
-        except ray.exceptions.RayError as error:
-            raise RunError(f"Ray could not start an actor: {error}") from None
-
-    return check_hosts
+    ray = stack.enter_context(connection.connected(cluster, labels))
+    fleet = stack.enter_context(contextlib.closing(machines.Fleet(ray, plan, address)))
+    hosts = stack.enter_context(contextlib.closing(RayActors(plan, address, ray)))
+    models |= fleet.muster()
+    hosts.machines = fleet.machines
+    return hosts
 
 
 @contextlib.contextmanager

@@ -1,17 +1,16 @@
 """The driver's side of the tools that look into a running graph or send it a request."""
 
-from collections.abc import Callable
-
 import msgspec
 
 from graph import classes, control
+from graph.launch.crew import Crew
 from graph.plan import REQUESTS, Plan
 
 
 class Visitors:
-    def __init__(self, plan: Plan, send: Callable[[control.Note, str | None], None]) -> None:
+    def __init__(self, plan: Plan, crew: Crew) -> None:
         self.open = False
-        self._plan, self._send = plan, send
+        self._plan, self._crew = plan, crew
         self._watchers: dict[control.Channel, tuple[control.Outbox, control.Watch]] = {}
 
     def hear(self, channel: control.Channel, note: control.Note | None) -> bool:
@@ -52,7 +51,8 @@ class Visitors:
     def _rewatch(self, visitor: int = 0) -> None:
         watches = [watch for _, watch in self._watchers.values()]
         ports = {port for watch in watches for port in watch.ports}
-        self._send(control.Watch(ports, any(watch.meter for watch in watches), visitor), None)
+        self._crew.watch = control.Watch(ports, any(watch.meter for watch in watches))
+        self._crew.send(msgspec.structs.replace(self._crew.watch, visitor=visitor))
 
     def _forward(self, request: control.Request) -> bool:
         port = f"{REQUESTS}.{request.port}"
@@ -63,5 +63,7 @@ class Visitors:
         except msgspec.DecodeError:
             return False
         reader = self._plan.actors[request.port.partition(".")[0]]
-        self._send(control.Request(port, request.payload), reader.loop)
+        if (peer := self._crew.peers.get(reader.loop)) is None or peer.readies < 2:
+            return False
+        peer.channel.send(control.Request(port, request.payload))
         return True

@@ -38,8 +38,8 @@ class Footer(msgspec.Struct):
 
 
 class Gap(msgspec.Struct):
-    """The recorder fell behind, and lost `count` of a loop's messages and steps from `from_ns` on."""
+    """From `from_ns`, the log lacks `count` of a loop's records; or an unknown number, if the loop died."""
 
     loop: str
     from_ns: int
-    count: int
+    count: int | None

@@ -2,10 +2,7 @@
 
 import contextlib
 import datetime
-import importlib.metadata
 import os
-import platform
-import re
 import sys
 import time
 from collections.abc import Iterator
@@ -16,11 +13,11 @@ import msgspec
 from mcap.writer import Writer
 
 from graph import classes, control
-from graph.actor import parameters
 from graph.bus.wire import encode
 from graph.files import params
 from graph.logs.format import FOOTER, GAPS, HEADER, STEPS, Footer, Gap, Header
 from graph.plan import Plan
+from graph.versions import versions
 from schemas.errors import InputError
 from schemas.message import Envelope
 
@@ -72,6 +69,12 @@ class Recorder:
                 if port in self._channels:
                     self._add(port, sent_ns, packet)
             self._unsynced_since_s = self._unsynced_since_s or time.monotonic()
+
+    def mark_gap(self, loop: str, from_ns: int) -> None:
+        """A loop has died, and with it the records that it had not sent yet."""
+        if self._file:
+            with self._writing():
+                self._add(GAPS, from_ns, encode(Gap(loop, from_ns, None)))
 
     def tick(self) -> None:
         if self._file and self._unsynced_since_s and time.monotonic() > self._unsynced_since_s + SYNC_S:
@@ -125,17 +128,6 @@ def refuse_to_overwrite(path: Path, overwrite: bool) -> None:
         raise InputError(f"{path} cannot be written: permission denied.")
 
 
-def versions() -> dict[str, str]:
-    """Of all that a digest depends on."""
-    found = {"python": platform.python_version(), "machine": platform.machine()}
-    with contextlib.suppress(importlib.metadata.PackageNotFoundError):
-        needed = [line for line in importlib.metadata.requires("milpies") or () if "extra ==" not in line]
-        for name in ("milpies", *(re.split(r"[^\w-]", line)[0] for line in needed)):
-            with contextlib.suppress(importlib.metadata.PackageNotFoundError):
-                found[name] = importlib.metadata.version(name)
-    return found
-
-
 def _files(plan: Plan) -> dict[str, bytes]:
     files = {}
 
@@ -149,9 +141,8 @@ def _files(plan: Plan) -> dict[str, bytes]:
         return value
 
     for name, actor in plan.actors.items():
-        for key, kind in () if plan.is_played(name) else parameters(classes.find(actor.use)).items():
-            if params.role(kind) == "file":
-                params.each_path(actor.params[key], keep)
+        if not plan.is_played(name):
+            params.change_files(actor, keep)
     return files
 
 

@@ -25,7 +25,7 @@ def export_csv(log: Log, ports: list[str], target: Target) -> None:
     for envelope, payload in log.letters(ports, typed=False):  # A first pass: fields may come and go.
         columns[envelope.port].update(dict.fromkeys(_row(envelope, payload)))
     with ExitStack() as stack:
-        writers = {port: _table(target(f"{port}.csv"), list(names), stack) for port, names in columns.items()}
+        writers = {port: table(target(f"{port}.csv"), list(names), stack) for port, names in columns.items()}
         for envelope, payload in log.letters(ports, typed=False):
             writers[envelope.port](_row(envelope, payload))
 
@@ -42,7 +42,7 @@ def export_jsonl(log: Log, ports: list[str], target: Target) -> None:
 def export_attempts(log: Log, ports: list[str], target: Target) -> None:
     tags = {f"tag.{key}": value for key, value in log.header.tags.items()}
     with ExitStack() as stack:
-        write = _table(target("attempts.csv"), [*tags, *attempts.COLUMNS], stack)
+        write = table(target("attempts.csv"), [*tags, *attempts.COLUMNS], stack)
         for row in attempts.rows(log.letters([port for port in ports if log.kind(port) in attempts.KINDS])):
             write(tags | row)
 
@@ -75,7 +75,7 @@ def flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield name, msgspec.json.encode(value).decode() if isinstance(value, list) else value
 
 
-def _table(path: Path, columns: list[str], stack: ExitStack) -> Callable[[dict[str, Any]], None]:
+def table(path: Path, columns: list[str], stack: ExitStack) -> Callable[[dict[str, Any]], None]:
     # The byte-order mark is how a spreadsheet knows that accents are UTF-8.
     writer = csv.writer(stack.enter_context(path.open("w", newline="", encoding="utf-8-sig")))
     writer.writerow(map(_inert, columns))

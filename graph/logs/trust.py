@@ -38,18 +38,10 @@ def check_names(plan: Plan, path: Path) -> None:
 def _ours(reference: str, base: type) -> Any:
     if not re.fullmatch(r"[a-z]\w*(\.[a-z]\w*)*:\w+", reference) or classes.is_file(reference):
         return None
-    if re.split(r"[.:]", reference)[0] not in _packages():
+    if re.split(r"[.:]", reference)[0] not in format.packages():
         return None
     try:
         found = classes.find(reference)
     except InputError:
         return None
     return found if isinstance(found, type) and issubclass(found, base) else None
-
-
-@cache
-def _packages() -> set[str]:
-    """Those that the bundled graphs are made of."""
-    entries = [entry for name in format.bundled() for entry in format.load(name).graph.actors.values()]
-    uses = [choice.use for entry in entries for choice in (entry, *entry.one_of.values())]
-    return {"schemas", *(use.partition(".")[0] for use in uses if use)}

@@ -9,6 +9,9 @@ from graph.logs.reader import Log
 from schemas.errors import InputError
 from schemas.message import SECOND_NS, Envelope, MessageId
 
+CLOCK_ERROR_NS = SECOND_NS // 10
+"""A cause from another machine may bear a slightly later time than its effect."""
+
 Link = tuple[int, Envelope, Any]
 """How many causes back it lies, and a message with its envelope."""
 
@@ -30,7 +33,7 @@ def _explain(
         if port in path or cause in seen or port not in log.plan.ports or log.plan.ports[port].withheld:
             continue
         seen.add(cause)
-        for earlier, data in _backwards(log, port, envelope.sent_ns):
+        for earlier, data in _backwards(log, port, envelope.sent_ns + CLOCK_ERROR_NS):
             if earlier.id == cause:
                 yield from _explain(log, earlier, data, (*path, port), seen)
             if earlier.id <= cause:

@@ -43,7 +43,8 @@ def start(milpies):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
         process = subprocess.Popen(command, start_new_session=True, **options)
         started.append(process)
-        assert (process.stderr if "--json" in arguments else process.stdout).readline()
+        process.first_line = (process.stderr if "--json" in arguments else process.stdout).readline()
+        assert process.first_line
         return process
 
     yield begin

@@ -120,7 +120,7 @@ def test_a_sender_that_will_not_wait_counts_its_drops_and_leaves_a_gap(size):
 
 @pytest.fixture(params=["one loop", "a loop each"])
 def run_on_the_wall_clock(request, monkeypatch):
-    monkeypatch.setattr(session, "_start_on_ray", lambda plan, driver, _: session._start_here(plan, driver))
+    monkeypatch.setattr(session, "_on_ray", lambda plan, address, *_: session.Threads(plan, address))
     return lambda path: graph.run(path, local=request.param == "one loop")
 
 

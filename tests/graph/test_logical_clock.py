@@ -42,7 +42,7 @@ def test_any_grouping_gives_one_digest(seed, write_graph, monkeypatch):
     actors = generate(seed)
     expected = graph.run(write_graph(**actors), duration_s=1.6, fast=True, local=True)["digest"]
     # The same loops and sockets as on Ray, in threads, which start much sooner.
-    monkeypatch.setattr(session, "_start_on_ray", lambda plan, driver, _: session._start_here(plan, driver))
+    monkeypatch.setattr(session, "_on_ray", lambda plan, address, *_: session.Threads(plan, address))
     for groups in (None, regroup(actors, seed, 2), regroup(actors, seed, 3)):
         assert (
             graph.run(write_graph(groups=groups, **actors), duration_s=1.6, fast=True)["digest"] == expected
@@ -81,7 +81,7 @@ def test_until_ends_every_grouping_at_the_same_time(write_graph, monkeypatch):
         top={"until": {"port": "sink.done"}},
     )
     local = graph.run(path, fast=True, local=True)
-    monkeypatch.setattr(session, "_start_on_ray", lambda plan, driver, _: session._start_here(plan, driver))
+    monkeypatch.setattr(session, "_on_ray", lambda plan, address, *_: session.Threads(plan, address))
     apart = graph.run(path, fast=True)
     assert (local["clock_s"], local["digest"]) == (1.75, apart["digest"])
 

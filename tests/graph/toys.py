@@ -141,6 +141,38 @@ class Scaler(Actor):
         self.out.send(Number(number.value * self.gain + self.offset))
 
 
+class Stamper(Actor):
+    """Tells how old each message is by its own clock, in microseconds."""
+
+    out = Output(Number)
+
+    def on_numbers(self, number: Number):
+        self.out.send(Number((self.now_ns - self.envelope.sent_ns) // 1000))
+
+
+class Setting(Message, frozen=True):
+    retained = True
+
+    value: int
+
+
+class Setter(Actor):
+    out = Output(Setting)
+
+    def start(self):
+        self.at(0, self.tell)
+
+    def tell(self):
+        self.out.send(Setting(1))
+
+
+class Witness(Actor):
+    out = Output(Number)
+
+    def on_settings(self, setting: Setting):
+        self.out.send(Number(os.getpid()))
+
+
 class Learner(Actor):
     out = Output(Number)
 

@@ -19,12 +19,14 @@ def start_threads(address: str, loops: list[str]) -> None:
         threading.Thread(target=Loop(address, name).serve, daemon=True).start()
 
 
-class Host:
+class Worker:
     """The Ray actor."""
 
-    def serve(self, address: str, loops: list[str], folder: str) -> None:
+    def serve(self, address: str, loops: list[str], incarnation: int, folder: str) -> None:
         os.chdir(folder)
-        threads = [threading.Thread(target=Loop(address, name).serve, args=(_settle,)) for name in loops]
+        threads = [
+            threading.Thread(target=Loop(address, name, incarnation).serve, args=(_settle,)) for name in loops
+        ]
         for thread in threads:
             thread.start()
         for thread in threads:
@@ -33,7 +35,7 @@ class Host:
 
 def _settle(loop: Loop) -> None:
     sys.stdout, sys.stderr = _Forward(loop.outbox, error=False), _Forward(loop.outbox, error=True)
-    here = [actor for actor in loop.plan.actors.values() if actor.group == loop.group]
+    here = loop.plan.members(loop.group).values()
     if not loop.plan.logical and all(find(actor.use).slow for actor in here):
         os.nice(SLOW_NICENESS)  # On Linux, of this thread and those that it starts.
 

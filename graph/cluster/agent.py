@@ -1,0 +1,62 @@
+"""The Ray actor that a run keeps on each machine: it takes in files, fetches models, and runs the relay."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from graph.cluster import parcel
+from graph.cluster.relay import Relay, Route
+from graph.launch import prepare
+from graph.launch.ray_services import swept_folder
+from graph.plan import Plan
+from graph.versions import versions
+from schemas.errors import InputError, RunError
+
+
+class Agent:
+    def __init__(self) -> None:
+        self._folder = swept_folder()
+        self._root = self._folder.__enter__()  # It is removed when this process ends, however that is.
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    def describe(self) -> tuple[dict[str, str], str]:
+        """Its versions, and the folder for the user's files."""
+        return versions(), self._root
+
+    def unpack(self, path: str, piece: bytes) -> None:
+        parcel.unpack(self._root, path, piece)
+
+    def fetch(self, plan: bytes, actors: list[str]) -> dict[str, str] | Exception:
+        try:
+            return prepare.fetch(msgspec.msgpack.decode(plan, type=Plan), actors)
+        except (InputError, RunError) as error:
+            return error
+
+    def listen(self, plan: bytes, address: str, ip: str) -> Route:
+        """The secret key is made here and never leaves this process."""
+        self._relay = self._in_loop(lambda: Relay(msgspec.msgpack.decode(plan, type=Plan), address, ip))
+        return self._relay.route
+
+    def set_routes(self, routes: dict[str, Route | None]) -> None:
+        self._in_loop(lambda: self._relay.set_routes(routes))
+
+    def read_clock_ns(self) -> int:
+        return time.monotonic_ns()
+
+    def kill(self, pid: int) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+
+    def _in_loop(self, call: Callable[[], Any]) -> Any:
+        async def work() -> Any:
+            return call()
+
+        return asyncio.run_coroutine_threadsafe(work(), self._loop).result()

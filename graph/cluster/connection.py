@@ -1,0 +1,68 @@
+"""Connects the driver to a Ray cluster, and finds machines in it by label."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from graph.cluster import membership
+from graph.launch import ray_services
+from schemas.errors import InputError
+
+NodeInfo = dict[str, Any]
+"""An entry of `ray.nodes()`."""
+
+
+@contextlib.contextmanager
+def connected(address: str | None, labels: list[str]) -> Iterator[Any]:
+    """Yields Ray's module, connected to the cluster at `address` or else to the one that was joined."""
+    member = membership.current()
+    if not (address := address or (member.address if member else None)):
+        wanted = f'No machine has the label "{labels[0]}": this' if labels else "This"
+        raise InputError(
+            f'{wanted} machine is in no cluster. See "milpies cluster --help", or run with --local.'
+        )
+    address, ip = membership.reach(address)
+    environment = {
+        "RAY_gcs_rpc_server_reconnect_timeout_s": "86400"
+    }  # Ray would end the driver, log and all.
+    if member and member.address == address:
+        ip = member.ip
+        environment["RAY_AUTH_TOKEN"] = membership.token_path().read_text()
+    with ray_services.tamed(ip, environment) as (ray, folder):
+        if not ray._private.services.find_node_ids():
+            raise InputError(f'This machine must be in the cluster: "milpies cluster join {address}".')
+        try:
+            ray_services.init(ray, folder, address=address, _node_ip_address=ip)
+        except (ConnectionError, RuntimeError) as error:
+            raise InputError(
+                f"The cluster at {address} cannot be used: {' '.join(str(error).split())}"
+            ) from None
+        yield ray
+
+
+def alive(ray: Any) -> list[NodeInfo]:
+    """The cluster's machines, this one first."""
+    here = ray.get_runtime_context().get_node_id()
+    nodes = [node for node in ray.nodes() if node["Alive"]]
+    return sorted(nodes, key=lambda node: (node["NodeID"] != here, node["NodeManagerAddress"]))
+
+
+def find(nodes: list[NodeInfo], label: str) -> NodeInfo:
+    key, equals, value = label.partition("=")
+    for node in nodes:
+        if key in node["Labels"] and (not equals or node["Labels"][key] == value):
+            return node
+    known = sorted({name for node in nodes for name in membership.label_names(node["Labels"])})
+    listed = f"The labels in the cluster are: {', '.join(known)}." if known else "No machine has any."
+    raise InputError(f'No machine has the label "{label}". {listed}')
+
+
+def placing(node: NodeInfo) -> dict[str, Any]:
+    """The options that put a Ray actor on `node`."""
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    return {"scheduling_strategy": NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)}
+
+
+def name(node: NodeInfo) -> str:
+    return f"{node['NodeManagerHostname']} ({node['NodeManagerAddress']})"

@@ -1,0 +1,192 @@
+"""The machines of one run: it readies each, follows its clock, and readies it again after it was lost."""
+
+import contextlib
+import secrets
+import sys
+import threading
+import time
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from graph.bus.wire import encode
+from graph.cluster import connection, parcel
+from graph.cluster.agent import Agent
+from graph.cluster.connection import NodeInfo
+from graph.cluster.relay import DRIVER, Route
+from graph.launch import prepare
+from graph.launch.hosts import Machine
+from graph.plan import Plan
+from graph.versions import SOURCE, versions
+from schemas.errors import InputError, RunError
+
+BEAT_S = 0.2
+SILENCE_S = 2.2
+"""A machine that has not answered for this long is lost."""
+
+CLOCK_SAMPLES = 50
+"""Of the last round trips, the quickest gives the offset. Ten seconds of drift are under a millisecond."""
+
+START_S = 30
+POLL_S = 0.5
+
+
+class Fleet:
+    def __init__(self, ray: Any, plan: Plan, address: str) -> None:
+        self.ray, self.plan, self.address = ray, plan, address
+        self.closing = threading.Event()
+        self.machines: dict[str, Machine] = {}
+        """By group."""
+        self._remotes: list[Remote] = []
+        self._lock = threading.Lock()
+
+    def muster(self) -> dict[str, str]:
+        """Finds each group's machine and readies it. Returns the hashes of placed actors' models."""
+        nodes, plan = connection.alive(self.ray), self.plan
+        placed: dict[str, list[str]] = {nodes[0]["NodeID"]: []}
+        for name, actor in plan.actors.items():
+            node = connection.find(nodes, actor.placement) if actor.placement else nodes[0]
+            placed.setdefault(node["NodeID"], []).append(name)
+        remotes = [
+            Remote(self, n, placed[n["NodeID"]], n is nodes[0]) for n in nodes if n["NodeID"] in placed
+        ]
+        self.machines = {plan.actors[name].group: remote for remote in remotes for name in remote.actors}
+        models = prepare.fetch(plan, [name for name in remotes[0].actors if plan.actors[name].placement])
+        if len(remotes) > 1:
+            self._remotes = remotes
+            with ThreadPoolExecutor() as pool:
+                try:
+                    for fetched in pool.map(Remote.ready, remotes):
+                        models |= fetched
+                except BaseException:
+                    self.closing.set()
+                    raise
+            for remote, told in self.share_routes().items():
+                remote.ask(told)
+            for remote in remotes:
+                threading.Thread(target=remote.keep, daemon=True).start()
+        return models
+
+    def share_routes(self) -> dict["Remote", Any]:
+        """Tells each relay where the others are. Returns the references of their answers."""
+        with self._lock:
+            return {
+                remote: remote.agent.set_routes.remote(
+                    {
+                        name: other.route
+                        for other in self._remotes
+                        if other is not remote
+                        for name in other.names
+                    }
+                )
+                for remote in self._remotes
+                if remote.route
+            }
+
+    def close(self) -> None:
+        self.closing.set()
+        for remote in self._remotes:
+            remote.dismiss()
+
+
+class Remote(Machine):
+    """A machine of the cluster. The driver's own is one too: it needs a relay, but no files or clock."""
+
+    def __init__(self, fleet: Fleet, node: NodeInfo, actors: list[str], ours: bool) -> None:
+        super().__init__(fleet.plan, fleet.address)
+        self.actors, self.placing = actors, connection.placing(node)
+        self.names = {fleet.plan.actors[name].loop for name in actors} | ({DRIVER} if ours else set())
+        self.agent: Any = None
+        self.route: Route | None = None
+        self._fleet, self._node, self._ours = fleet, node, ours
+        self._samples: deque[tuple[int, int]] = deque(maxlen=CLOCK_SAMPLES)
+
+    def kill(self, pid: int) -> None:
+        if self._ours:
+            super().kill(pid)
+        elif self.route:
+            self.agent.kill.remote(pid)
+
+    def ready(self) -> dict[str, str]:
+        self.placing = connection.placing(self._node)
+        self.agent = self._fleet.ray.remote(num_cpus=0)(Agent).options(**self.placing).remote()
+        theirs, root = self.ask(self.agent.describe.remote(), START_S)
+        models = {} if self._ours else self._furnish(theirs, root)
+        ip = self._node["NodeManagerAddress"]
+        self.route = self.ask(self.agent.listen.remote(encode(self.plan), self.address, ip), START_S)
+        self._samples.clear()
+        for _ in range(8):
+            self._read_clock(START_S)
+        return models
+
+    def keep(self) -> None:
+        """In a thread of its own, until the run ends."""
+        while not self._fleet.closing.wait(BEAT_S):
+            try:
+                if self.route:
+                    self._read_clock(START_S if self._ours else SILENCE_S)
+                else:
+                    self._ready_again()
+            except (InputError, RunError) as error:
+                if self._fleet.closing.is_set():
+                    return
+                if isinstance(error, InputError) and str(error) != self.trouble:
+                    print(error, file=sys.stderr)
+                if not self._ours:
+                    silent = f"its machine {connection.name(self._node)} does not answer"
+                    self.trouble = str(error) if isinstance(error, InputError) else silent
+                self.dismiss()
+                self._fleet.share_routes()
+
+    def dismiss(self) -> None:
+        agent, self.route = self.agent, None
+        if agent:
+            self._fleet.ray.kill(agent)
+
+    def ask(self, reference: Any, timeout_s: float = float("inf")) -> Any:
+        ray, deadline = self._fleet.ray, time.monotonic() + timeout_s
+        while not self._fleet.closing.is_set():
+            try:
+                return ray.get(reference, timeout=max(0.05, min(POLL_S, deadline - time.monotonic())))
+            except ray.exceptions.GetTimeoutError:
+                if time.monotonic() > deadline:
+                    break
+            except ray.exceptions.RayError as error:
+                cause = str(error).strip().splitlines()[-1]
+                raise RunError(f"On {connection.name(self._node)}, Milpiés could not run: {cause}") from None
+        raise RunError(f"{connection.name(self._node)} does not answer.")
+
+    def _ready_again(self) -> None:
+        """The same machine, which Ray knows as a new node once it has joined again."""
+        ip = self._node["NodeManagerAddress"]
+        with contextlib.suppress(StopIteration):
+            self._node = next(n for n in connection.alive(self._fleet.ray) if n["NodeManagerAddress"] == ip)
+            self.ready()
+            self.ask(self._fleet.share_routes()[self], START_S)
+            self.trouble = ""
+
+    def _furnish(self, theirs: dict[str, str], root: str) -> dict[str, str]:
+        name, plan = connection.name(self._node), self._fleet.plan
+        for what, ours in versions().items():
+            if theirs.get(what) != ours:
+                mismatch = f"{name} has {what} {theirs.get(what, 'missing')}, and this machine has {ours}."
+                if what in ("milpies", SOURCE):
+                    raise InputError(f"{mismatch} Install the same Milpiés on both, and join again.")
+                print(mismatch, file=sys.stderr)
+        for path, piece in parcel.pieces(parcel.files(plan, self.actors)):
+            self.ask(self.agent.unpack.remote(path, piece))
+        self.plan, self.folder = parcel.relocate(plan, root), root
+        self.address = f"{self._fleet.address}/{secrets.token_hex(4)}"
+        fetching = self.agent.fetch.remote(encode(self.plan), self.actors)
+        if not self._fleet.ray.wait([fetching], timeout=5)[0]:
+            print(f"Waiting for {name} to fetch its models.", file=sys.stderr)
+        if isinstance(fetched := self.ask(fetching), Exception):
+            raise type(fetched)(f"On {name}: {str(fetched).replace(root, '')}")
+        return fetched
+
+    def _read_clock(self, timeout_s: float) -> None:
+        asked_ns = time.monotonic_ns()
+        theirs_ns = self.ask(self.agent.read_clock_ns.remote(), timeout_s)
+        round_trip_ns = time.monotonic_ns() - asked_ns
+        self._samples.append((round_trip_ns, theirs_ns - asked_ns - round_trip_ns // 2))
+        self.offset_ns = 0 if self._ours else min(self._samples)[1]

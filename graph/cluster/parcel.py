@@ -1,0 +1,64 @@
+"""The user's files that another machine needs, and the plan as it looks from there."""
+
+import copy
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from graph import classes
+from graph.files import params
+from graph.plan import Plan
+
+PIECE_BYTES = 8 << 20
+
+
+def files(plan: Plan, actors: Iterable[str]) -> list[Path]:
+    """The files that `actors` read, and all the user's code, since any actor may read the user's types."""
+    found = set(classes.users_files())
+    for name in actors:
+        for value in _named(plan, name):
+            found.add(Path(value) if Path(value).is_file() else Path(value.rpartition("@")[0]))
+    return sorted(path for path in found if path.is_file())
+
+
+def pieces(paths: list[Path]) -> Iterator[tuple[str, bytes]]:
+    for path in paths:
+        with path.open("rb") as file:
+            yield str(path), file.read(PIECE_BYTES)
+            while piece := file.read(PIECE_BYTES):
+                yield str(path), piece
+
+
+def unpack(root: str, path: str, piece: bytes) -> None:
+    target = Path(_under(root, path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("ab") as file:
+        file.write(piece)
+
+
+def relocate(plan: Plan, root: str, unpacked_here: bool = False) -> Plan:
+    """`plan` for a machine, this one or another, that has unpacked its files under `root`."""
+    moved = copy.deepcopy(plan)
+    for name, actor in moved.actors.items():
+        actor.use = _under(root, actor.use)
+        loadable = actor if unpacked_here else plan.actors[name]
+        actor.params = params.change_files(loadable, lambda value: _under(root, value))
+    for port in moved.ports.values():
+        port.kind = _under(root, port.kind)
+    return moved
+
+
+def _named(plan: Plan, actor: str) -> list[str]:
+    values: list[str] = []
+
+    def note(value: str) -> str:
+        values.append(value)
+        return value
+
+    params.change_files(plan.actors[actor], note)
+    return [value for value in values if value.startswith("/")]
+
+
+def _under(root: str, value: str) -> str:
+    """The folders are mirrored, with no ".." that could lead out of `root`."""
+    return root + re.sub(r"/\.\.(?=/)", "/__", value) if value.startswith("/") else value

@@ -1,0 +1,102 @@
+"""Runs many plans as Ray tasks, and keeps each result as it comes, so that an interrupted sweep resumes."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import xxhash
+
+from graph import classes
+from graph.bus.wire import encode
+from graph.cluster import parcel
+from graph.launch.session import launch
+from graph.outcome import Outcome
+from graph.plan import Plan
+from graph.versions import SOURCE, versions
+from schemas.errors import InputError, RunError
+
+RETRIES = 3
+"""Of a run whose process or machine was lost."""
+
+Pieces = list[tuple[str, bytes]]
+Result = dict[str, Any]
+"""A run's summary, or its `error`."""
+
+
+class Journal:
+    """One JSON line for each finished run, under a key that changes with all that its result depends on."""
+
+    def __init__(self, path: Path) -> None:
+        self.results: dict[str, Result] = {}
+        self._path = path
+        for line in path.read_bytes().splitlines() if path.exists() else ():
+            with suppress(msgspec.DecodeError, KeyError):  # A line that a power cut left unfinished.
+                entry = msgspec.json.decode(line, type=dict)
+                self.results[entry["key"]] = entry["result"]
+
+    def add(self, key: str, result: Result) -> None:
+        self.results[key] = result
+        if "error" not in result:  # A run that failed is tried again next time.
+            with self._path.open("ab") as file:
+                file.write(b"\n" + msgspec.json.encode({"version": 1, "key": key, "result": result}))
+                file.flush()
+                os.fsync(file.fileno())
+
+
+class Parcels:
+    """Reads each set of files once, however many runs need it."""
+
+    def __init__(self) -> None:
+        self._read: dict[tuple[Path, ...], tuple[Pieces, bytes]] = {}
+
+    def of(self, plan: Plan) -> tuple[Pieces, bytes]:
+        """The plan's files, and their hash."""
+        if (paths := tuple(parcel.files(plan, plan.actors))) not in self._read:
+            pieces = list(parcel.pieces(list(paths)))
+            self._read[paths] = pieces, xxhash.xxh3_128_digest(encode(pieces))
+        return self._read[paths]
+
+    def key(self, plan: Plan) -> str:
+        return xxhash.xxh3_128_hexdigest(encode((plan, self.of(plan)[1], versions())))
+
+
+def run_all(ray: Any, plans: dict[str, Plan], parcels: Parcels, at_once: int) -> Iterator[tuple[str, Result]]:
+    task = ray.remote(num_cpus=1, max_retries=RETRIES)(run_one)
+    waiting = list(plans)[::-1]
+    running: dict[Any, str] = {}
+    stored: dict[bytes, Any] = {}
+    while waiting or running:
+        while waiting and len(running) < at_once:
+            plan = plans[key := waiting.pop()]
+            pieces, name = parcels.of(plan)
+            if name not in stored:
+                stored[name] = ray.put(pieces)
+            running[task.remote(encode(plan), stored[name], versions()[SOURCE])] = key
+        (done,), _ = ray.wait(list(running))
+        try:
+            result = ray.get(done)
+        except ray.exceptions.RayError as error:
+            result = {"error": str(error).strip().splitlines()[-1]}
+        yield running.pop(done), result
+
+
+def run_one(encoded: bytes, pieces: Pieces, source: str) -> Result:
+    if versions()[SOURCE] != source:
+        return {
+            "error": f"{os.uname().nodename} has {SOURCE} {versions()[SOURCE]}, and the driver has {source}."
+        }
+    with tempfile.TemporaryDirectory() as root:
+        for path, piece in pieces:
+            parcel.unpack(root, path, piece)
+        plan = parcel.relocate(msgspec.msgpack.decode(encoded, type=Plan), root, unpacked_here=True)
+        try:
+            summary = launch(plan, True, Outcome(plan, lambda _: None)).summary
+        except (InputError, RunError) as error:
+            return {"error": str(error).replace(root, "")}
+        finally:
+            classes.forget(Path(root))
+    return {"host": os.uname().nodename} | {key: value for key, value in summary.items() if key != "actors"}
