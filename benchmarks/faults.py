@@ -5,6 +5,7 @@ Those with hosts take root. All speech is synthetic.
 
 import argparse
 import json
+import math
 import os
 import random
 import re
@@ -58,6 +59,19 @@ def movements_s(log: Log) -> list[float]:
     ]
 
 
+def travel_m(log: Log, from_s: float, to_s: float) -> float:
+    """How far the body got. A simulated body that restarts does so at its starting place."""
+    spans = [span for span in log.spans if span.to_ns > from_s * 1e9 and span.from_ns < to_s * 1e9]
+    packets = [
+        data
+        for span in spans
+        for port, t, data in log.read(span)
+        if port == "body.truth" and from_s < t / 1e9 < to_s
+    ]
+    poses = [log.open(packet, dict)[1]["pose"] for packet in packets]
+    return max(math.dist((p["x_m"], p["y_m"]), (poses[0]["x_m"], poses[0]["y_m"])) for p in poses)
+
+
 def kills(folder: Path, args: argparse.Namespace) -> Figures:
     """Each trial orders a walk of its own length, and kills an actor half a second into it."""
     path = graph_file(folder, "robot", {"fusion": {"inputs": {"text": {"from": "requests"}}}})
@@ -82,15 +96,17 @@ def kills(folder: Path, args: argparse.Namespace) -> Figures:
     run.communicate()
     log = Log(folder / "a.mcap")
     moved, next_orders = movements_s(log), [trial[1] for trial in trials[1:]] + [log.end_ns / 1e9]
+    vital = [(*trial[2:], end) for trial, end in zip(trials, next_orders, strict=True) if trial[0] in VITAL]
     started = Counter(c.distance_m for _, c in log.letters(["decision.commands"]) if c.action == "forward")
     return {
         "kills": dict(Counter(trial[0] for trial in trials)),
         "walking_when_killed": sum(any(ordered < t <= died for t in moved) for _, ordered, died, _ in trials),
-        "moved_after_a_vital_kill": [
-            victim
-            for (victim, _, died_s, _), until_s in zip(trials, next_orders, strict=True)
-            if victim in VITAL and any(died_s + STILL_S + 0.1 < t < until_s for t in moved)
-        ],
+        "legs_moved_while_down": sum(
+            any(died + STILL_S < t < back for t in moved) for died, back, _ in vital
+        ),
+        "worst_travel_before_the_next_order_m": max(
+            travel_m(log, died + STILL_S, end) for died, _, end in vital
+        ),
         "run_twice": sum(count > 1 for count in started.values()),
         "back_median_s": statistics.median(back - died for *_, died, back in trials),
         "back_worst_s": max(back - died for *_, died, back in trials),
@@ -136,9 +152,10 @@ def cut(folder: Path, args: argparse.Namespace) -> Figures:
         lab.mend(station)
         back_s, _ = wait_for(run.stdout, "is running again")
         run.communicate()
-    moved = movements_s(Log(folder / "a.mcap"))
+    moved = movements_s(log := Log(folder / "a.mcap"))
     return {
-        "still_after_s": max(t for t in moved if line_s < t < 45) - cut_s,
+        "still_after_s": max(t for t in moved if line_s < t < cut_s + 15) - cut_s,
+        "travel_before_the_next_order_m": travel_m(log, cut_s + STILL_S, 45),
         "reported_after_s": reported_s - cut_s,
         "running_after_mending_s": back_s - cut_s - 15,
         "obeys_afterwards": any(t > 45 for t in moved),
