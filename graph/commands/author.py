@@ -57,7 +57,7 @@ def new(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     if not (schema := graph.with_name(SCHEMA_FILE)).exists():
         schema.write_bytes(_schema())
     print(f"Wrote {graph}, its actor {actor}, and {schema} for your editor. Try:")
-    print(f'  milpies {shlex.quote(str(graph))} --world home --say "avanza" --fast --local')
+    print(f'  milpies {shlex.quote(str(graph))} --say "derecha y luego avanza" --fast --local')
     return 0
 
 
