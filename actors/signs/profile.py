@@ -11,11 +11,10 @@ from graph import learned
 from schemas.errors import InputError
 from schemas.hands import Enrolment, Lesson
 
-BOOST = 300.0  # What an exact match multiplies a sign's odds by.
-# The probability that a match starts from, however wrong the perceptron is, and the root mean square
-# difference of features at which it has fallen to 1/e. Any wider, and a letter swallows its look-alike.
-FLOOR, NEAR = 0.01, 0.045
-OWN_FLOOR, OWN_NEAR = 0.3, 0.055  # For a sign of the operator's own, which the perceptron has never seen.
+BOOST = 30.0  # What an exact match multiplies a sign's odds by.
+NEAR = 0.06  # The RMS difference of features where a match is 1/e. Wider, a letter swallows its look-alike.
+FLOOR = 0.01  # The odds that a letter's match starts from, however wrong the perceptron is.
+OWN_FLOOR = 2.0  # The same for a sign of the operator's own, which the perceptron has never seen.
 
 
 class Profile(msgspec.Struct, dict=True):
@@ -37,8 +36,8 @@ class Profile(msgspec.Struct, dict=True):
             return chances
         odds = dict(chances)
         for sign, known in self._features.items():
-            floor, near = (FLOOR, NEAR) if sign in (*LETTERS, PALM) else (OWN_FLOOR, OWN_NEAR)
-            match = float(np.exp(-((known - features) ** 2).mean(axis=1).min() / near**2))
+            floor = FLOOR if sign in (*LETTERS, PALM) else OWN_FLOOR
+            match = float(np.exp(-((known - features) ** 2).mean(axis=1).min() / NEAR**2))
             odds[sign] = chances.get(sign, 0) + (chances.get(sign, 0) + floor) * BOOST * match
         total = sum(odds.values())
         return {sign: value / total for sign, value in odds.items()}

@@ -122,7 +122,7 @@ class Stroke(NamedTuple):
 STROKES = (
     Stroke("Z", ("Z", "D", "P"), ("R", "G", "Q", "X", "L"), _zigzag),
     Stroke("J", ("I", "J", "Y"), (), _hook),
-    Stroke("K", ("P",), ("V", "U", "H"), _flick),
+    Stroke("K", ("P",), ("V", "U"), _flick),
     Stroke("Ñ", ("N", "M"), (), _sway),
     Stroke("Q", ("Q",), ("N", "X", "Z"), _twist),
     Stroke("Q", ("X",), ("Q",), _rock),
@@ -188,6 +188,10 @@ class Strokes:
         own = np.array([sum(sight.chances.get(s, 0) for s in shapes) for _, sight in self._trail])
         near = own + [sum(sight.chances.get(s, 0) for s in passing) for _, sight in self._trail]
         first = int(np.argmax(near > 0.5))
+        while 0 < first < len(near) and not is_still(
+            [s for _, s in self._trail[first : first + 2]], REST_SLACK / 2
+        ):
+            first += 1  # The way in from another shape is no part of the letter.
         own, near = own[first:], near[first:]
         kept = len(own) >= FEWEST_LOOKS and own.mean() > 0.35 and near.mean() > 0.6 and near[-3:].mean() > 0.4
         return self._trail[first:] if kept else []

@@ -14,13 +14,15 @@ from actors.signs.networks import Found, HandNetworks, Region, around
 from actors.signs.search import Search, differs, thumbnail
 from schemas.message import SECOND_NS
 
-PRESENT = 0.5
-UNLIKELY = 0.05  # Between the two, the small network's verdict is checked with the large one.
+PRESENT, CERTAIN = 0.5, 0.9
+UNLIKELY = 0.05  # From here to `PRESENT`, the small network's verdict is checked with the large one.
 SETTLING_LOOKS = 2  # A crop that came from a palm or from another pose takes this many looks to fit.
 IDLE_NS = SECOND_NS // 4  # Once the followed hand has shown no sign for this long, the other may.
 TRAVEL = 0.15  # Palm lengths between looks, above which a hand is on its way somewhere.
 OPERATOR_NS = 5 * SECOND_NS  # How long the operator's place is kept after their hand was last seen.
 BEHIND = 0.65  # A hand this much smaller than the operator's is someone's farther away.
+OTHER_HAND = 0.78  # The same for one that is not where the operator's was, within `SAME_PLACE` palm lengths.
+SAME_PLACE = 3.0
 REACH = 8.0  # Palm lengths, about 75 cm: one person's hands are no farther apart.
 
 
@@ -79,7 +81,7 @@ class Tracker:
         elif time_ns - self._signed_ns > IDLE_NS and before is not None:
             moved = np.linalg.norm((geometry.centre(found.points) - geometry.centre(before))[:2])
             if moved < TRAVEL * geometry.size(before):
-                found = self._scan(time_ns, found.points) or found
+                found = self._scan(time_ns, found) or found
         if found is None:
             return None
         self._hand = found.points
@@ -109,25 +111,17 @@ class Tracker:
             self.region = around(found.points)
         return found._replace(stirred=stirred)
 
-    def _scan(self, time_ns: int, idle: np.ndarray | None) -> Found | None:
-        """Takes up the likeliest hand, or one that is signing in place of the `idle` one."""
+    def _scan(self, time_ns: int, idle: Found | None) -> Found | None:
+        """Takes up the nearest hand that is signing; or else, unless one is followed `idle`, the nearest."""
         for regions in self._search.regions(self._networks, time_ns, self._picture, thorough=idle is None):
-            hands = []
-            for region in regions:
-                if idle is not None and _holds(region, idle):
-                    continue
-                found = self._networks.landmarks(self._picture, region, lite=True)
-                if UNLIKELY < found.presence < PRESENT:
-                    found = self._networks.landmarks(self._picture, region)
-                if found.presence >= PRESENT and self._is_operators(found.points):
-                    hands.append(found)
-            nearest = max((geometry.size(hand.points) for hand in hands), default=0)
-            hands = [hand for hand in hands if geometry.size(hand.points) >= BEHIND * nearest]
-            hands.sort(key=lambda hand: -geometry.size(hand.points))
-            if (
-                idle is not None or len(hands) > 1
-            ):  # A choice needs better landmarks than a palm's crop gives.
+            hands = self._hands_in(
+                [region for region in regions if idle is None or not _holds(region, idle.points)]
+            )
+            if idle is not None or len(hands) > 1 or self._operator is not None:
+                # A choice needs better landmarks than a palm's crop gives.
                 hands = [CROPS[1].read(self._networks, self._picture, around(hand.points)) for hand in hands]
+            owner = idle.points if idle and idle.presence >= CERTAIN else self._operator
+            hands = [hand for hand in hands if owner is None or _same_person(hand.points, owner)]
             signing = [hand for hand in hands if self._signing(hand.points / len(self._picture))]
             if chosen := signing or (hands if idle is None else []):
                 self.region, self._patch, self._looks = around(chosen[0].points), None, 0
@@ -135,12 +129,26 @@ class Tracker:
                 return chosen[0]
         return None
 
-    def _is_operators(self, points: np.ndarray) -> bool:
-        if self._operator is None:
-            return True
-        size = geometry.size(self._operator)
-        apart = abs(geometry.centre(points)[0] - geometry.centre(self._operator)[0])
-        return bool(geometry.size(points) >= BEHIND * size and apart <= REACH * size)
+    def _hands_in(self, regions: list[Region]) -> list[Found]:
+        """The largest first, without those far behind it."""
+        hands = []
+        for region in regions:
+            found = self._networks.landmarks(self._picture, region, lite=True)
+            if UNLIKELY < found.presence < PRESENT:
+                found = self._networks.landmarks(self._picture, region)
+            if found.presence >= PRESENT:
+                hands.append(found)
+        hands.sort(key=lambda hand: -geometry.size(hand.points))
+        return [
+            hand for hand in hands if geometry.size(hand.points) >= BEHIND * geometry.size(hands[0].points)
+        ]
+
+
+def _same_person(points: np.ndarray, known: np.ndarray) -> bool:
+    size = geometry.size(known)
+    apart = abs(geometry.centre(points)[0] - geometry.centre(known)[0])
+    least = BEHIND if apart <= SAME_PLACE * size else OTHER_HAND
+    return bool(geometry.size(points) >= least * size and apart <= REACH * size)
 
 
 def _holds(region: Region, points: np.ndarray) -> bool:

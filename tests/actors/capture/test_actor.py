@@ -70,11 +70,11 @@ def test_the_video_that_began_last_is_in_view(tmp_path):
 
 
 def test_a_restart_repeats_nothing():
-    actor = Capture(say=["avanza", "gira", "alto@2.5"], poses=["A@0.5", "B@3"])
-    actor.now_ns = 10**9
-    bench = Bench(actor)
+    bench = played(1, say=["avanza", "gira", "alto@2.5"], poses=["A@0.5", "B@3"])
+    bench.actor.start()
     bench.run(5)
-    assert (times(bench, "text"), times(bench, "hands")[0]) == ([2, 2.5], 3)
+    assert times(bench, "text") == [0, 2, 2.5]
+    assert min(at for at in times(bench, "hands") if at > 1.01) == 3
     assert bench.sent["streams"][-1] == Streams("ended", "ended", "ended")
 
 

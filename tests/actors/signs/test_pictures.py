@@ -1,7 +1,10 @@
 """The whole recogniser, with its networks, on pictures of a signer whom it was never trained on."""
 
+import argparse
 import json
 import shutil
+import time
+from unittest.mock import Mock
 
 import av
 import cv2
@@ -11,9 +14,11 @@ import pytest
 from PIL import Image
 
 from actors import recordings
+from actors.signs import commands, enrolment, profile
 from actors.signs.actor import Signs
 from actors.signs.labels import DOUBLED, MOVING, STATIC
 from actors.signs.reader import letters
+from graph import learned
 from graph.testing import Bench
 from schemas.evidence import STOP
 from schemas.media import FRAME_NS
@@ -100,6 +105,24 @@ def test_it_stays_with_the_operator(new_reader, tec):
 
 
 @pytest.mark.data
+def test_the_other_hand_takes_over_from_a_resting_one_but_a_far_one_does_not(new_reader, tec):
+    def hand(letter):
+        return recordings.still(tec(letter))[90:290, 100:300]
+
+    def room(scale):
+        picture, other = (
+            np.full((480, 640, 3), 205, np.uint8),
+            cv2.resize(hand("V"), None, fx=scale, fy=scale),
+        )
+        picture[200:400, 300:500] = np.rot90(hand("B"), 2)
+        picture[100 : 100 + len(other), 100 : 100 + len(other)] = other
+        return picture
+
+    assert watch(new_reader(), room(0.02), room(1)) == ["V"]
+    assert watch(new_reader(), room(0.02), room(0.6)) == []
+
+
+@pytest.mark.data
 def test_files_as_phones_save_them(milpies, tec, tmp_path):
     photo, exif = Image.open(tec("A")), Image.Exif()
     exif[0x0112] = 6
@@ -132,6 +155,21 @@ def test_enrolling_a_sign_of_ones_own(milpies, data, tec, tmp_path):
         {"action": "go_to", "place": "sala"}
     ]
     assert milpies.json("see", three)["commands"] == []
+
+
+@pytest.mark.data
+def test_enrolling_from_a_webcam(tec, monkeypatch):
+    picture, noise = recordings.still(tec("R")), np.random.default_rng(0)
+
+    def read():
+        time.sleep(1 / 30)
+        return True, cv2.add(picture, float(noise.integers(4)))
+
+    camera = Mock(read=read)
+    monkeypatch.setattr(cv2, "VideoCapture", lambda _: camera)
+    monkeypatch.setattr(enrolment, "READY_S", 0.1)
+    assert commands.signs(argparse.ArgumentParser(), ["enroll", "r", "--profile", "de prueba"]) == 0
+    assert list(profile.restore(learned.load("signs/de prueba"), "").lessons) == ["R"]
 
 
 @pytest.mark.data
