@@ -26,7 +26,6 @@ def simulate(
     duration_s: float | None = None,
     ports: Sequence[str] = (),
     settings: dict[str, Any] | None = None,
-    local: bool = True,
 ) -> tuple[dict[str, Any], dict[str, Timed]]:
     """The summary, and each of `ports`' messages with its time. Agents that the user taught play no part."""
     with tempfile.TemporaryDirectory() as folder:
@@ -45,7 +44,7 @@ def simulate(
             seed=seed,
             duration_s=duration_s,
             fast=True,
-            local=local,
+            local=True,
             record=log,
         )
         messages: dict[str, Timed] = {port: [] for port in ports}

@@ -4,7 +4,10 @@ The bare loop replays the graph's own joint targets in the same world, so it doe
 rays and rendering, with no CPG, perception, decision, scoring, camera noise or messages.
 """
 
+import json
 import statistics
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -43,14 +46,21 @@ def bare_loop(world: World, targets: Timed) -> float:
     return elapsed_s
 
 
+def graph_run(order: str, world: str, *more: str) -> float:
+    """Seconds on the wall clock, from the first tick to the last."""
+    options = ["--say", order, "--world", world, "--seed", str(SEED), "--duration", str(DURATION_S), *more]
+    command = [sys.executable, "-m", "run", "robot", "--fast", "--json", *options]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["wall_s"]
+
+
 def main() -> None:
     for order, world in CASES:
         _, messages = simulate([order], world, SEED, DURATION_S, ["cpg.targets", "body.scene"])
         rounds = [
             (
                 bare_loop(messages["body.scene"][0][1].world, messages["cpg.targets"]),
-                simulate([order], world, SEED, DURATION_S)[0]["wall_s"],
-                simulate([order], world, SEED, DURATION_S, local=False)[0]["wall_s"],
+                graph_run(order, world, "--local"),
+                graph_run(order, world),
             )
             for _ in range(ROUNDS)
         ]

@@ -21,7 +21,7 @@ def load_description(file: str = "") -> Description:
 
 
 def _overlay(default: Node, own: Node) -> Node:
-    if isinstance(default.value, dict) and isinstance(own.value, dict):
-        changed = {key: _overlay(default.value.get(key, item), item) for key, item in own.value.items()}
+    if isinstance(default.value, dict) and isinstance(given := own.value or {}, dict):
+        changed = {key: _overlay(default.value.get(key, item), item) for key, item in given.items()}
         own.value = default.value | changed
     return own

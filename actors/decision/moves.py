@@ -7,6 +7,7 @@ from actors.decision.mind import STAND, THINK_S, GiveUp, Mind, Move, Task
 ARRIVED_M = 0.002
 TURNED_RAD = math.radians(1.5)
 TRIMMING_S = 1.0  # Time for every leg to step twice more.
+TRIMMED_SEGMENTS = 8  # A longer body takes longer to straighten.
 GENTLEST_TURN = 0.12  # Shorter steps than this only scuff.
 SLOWEST_TURN_RAD_S = 0.1  # A turn that averages less is held by something unseen.
 PATIENCE_S = 5.0
@@ -64,8 +65,9 @@ def pivot(mind: Mind, heading_rad: float, trimming_s: float = 0.0) -> Task[bool]
 
 def turn(mind: Mind, heading_rad: float) -> Task[None]:
     """An exact pivot. Where it has no room, it makes some."""
+    trimming_s = TRIMMING_S * max(mind.robot.segments / TRIMMED_SEGMENTS, 1) ** 2
     for tries_left in reversed(range(TURN_TRIES)):
-        if (yield from pivot(mind, heading_rad, TRIMMING_S)):
+        if (yield from pivot(mind, heading_rad, trimming_s)):
             return
         if tries_left:
             yield from make_room(mind, TURN_RETREAT_M)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from actors.decision.circuits import Compass, Motives
-from actors.decision.floor_map import FloorMap
+from actors.decision.floor_map import CELL_M, FloorMap
 from actors.decision.mind import THINK_S
 from actors.decision.reckoning import Viewpoint
 from actors.decision.reflex import Reflex
@@ -80,4 +80,4 @@ def test_the_map_slides_with_a_long_walk(direction):
     floor = FloorMap(ROBOT)
     for metres in np.arange(0, 30, 0.5):
         echo(floor, metres * direction)
-        assert metres == 0 or abs(floor.near((metres - 0.5) * direction)).min() < 0.01
+        assert metres == 0 or abs(floor.near((metres - 0.5) * direction)).min() < CELL_M
