@@ -137,7 +137,7 @@ class _Clause:
 
     def motion(self) -> Reading | None:
         first = self.terms[0]
-        if not first.toward and (first.article or first.words.startswith(("mano ", "lado "))):
+        if first.toward in ("", "en") and (first.article or first.words.startswith(("mano ", "lado "))):
             return None  # "la derecha" and "mano derecha" name a thing, and no way to go.
         if self.straight_or_right():
             choices = (Command("forward", speed=self.speed), Command("right", speed=self.speed))

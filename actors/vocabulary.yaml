@@ -8,15 +8,16 @@ actions:
   stop: [alto, para, detente, párate, párale, quieto, basta, espera, aguas, no te muevas, quieta, espérate,
     pare, parar, detener, detenerte, deténgase, detengas, frena, frénate, cuidado, stop, cancela, haz alto,
     quédate quieto, quédate ahí, estate quieto, hasta ahí, deja de avanzar, deja de caminar, deja de moverte,
-    deja de girar, deja de explorar, para de avanzar, para de caminar, para de moverte, para de girar]
+    deja de girar, deja de explorar, para de avanzar, para de caminar, para de moverte, para de girar,
+    para de buscar, deja de buscar, espérame, para el robot, detén el robot, detén]
   forward: [adelante, derecho, de frente, frente, delante, enfrente, recto, derechito, todo derecho,
     todo recto, en línea recta, palante, pa lante]
   backward: [retrocede, atrás, reversa, retroceda, retroceder, retrocedas, retrocediendo, de reversa,
-    mete reversa, da marcha atrás, marcha atrás, regresa, regrésate, patrás, pa trás]
+    mete reversa, da marcha atrás, marcha atrás, regresa, regrésate, da reversa, patrás, pa trás]
   left: [izquierda, lado izquierdo, mano izquierda]
   right: [derecha, lado derecho, mano derecha]
   turn_around: [media vuelta, da media vuelta, date media vuelta, da la media vuelta, date la media vuelta,
-    dar media vuelta, des media vuelta, vuelta en u, da vuelta en u, da una vuelta en u]
+    dar media vuelta, des media vuelta, vuelta en u, da vuelta en u, da una vuelta en u, gira en u]
   faster: [acelera, apúrate, apresúrate, más velocidad, aumenta la velocidad, sube la velocidad,
     súbele a la velocidad, menos lento, menos despacio, no tan lento, no tan despacio]
   slower: [desacelera, menos velocidad, baja la velocidad, bájale a la velocidad, reduce la velocidad,
@@ -26,8 +27,8 @@ actions:
   explore: [empieza, explora, comienza, inicia, explorar, explore, explores, explorando]
   search: [busca, encuentra, localiza, búscame, búscalo, búscala, buscar, busque, busques]
   grab: [agarra, toma, recoge, levanta, sujeta, coge, ve por, agárralo, agárrala, tómalo, tómala, recógelo,
-    recógela, agarrar, tomar, recoger, agarre, recoja, agarres, recojas]
-  release: [suelta, deja, suéltalo, suéltala, déjalo, déjala, soltar, suelte, sueltes]
+    recógela, agarrar, tomar, recoger, agarre, recoja, agarres, recojas, agarra eso, recoge eso]
+  release: [suelta, deja, suéltalo, suéltala, déjalo, déjala, soltar, suelte, sueltes, suelta eso, deja eso]
   go_to: [regresa a, regrésate a, vuelve a, entra a, entra en, llega a, acércate a]
   carry: [lleva, trae, pon, llévate, llévame, llévalo, llévala, tráeme, tráelo, tráela, ponlo, ponla, mueve,
     transporta, llevar, lleve, lleves]
@@ -82,10 +83,21 @@ words:
   alarm: ["no", ahí, allí, aquí, ahí mismo, todo, total, un momento, un momentito, un segundo, ay, eh, oh,
     que, te digo que, dije, te dije, de inmediato, inmediatamente, en seco]
   # They stop the robot whatever else is said: "detente, que te caes".
-  urgent: [detente, párale, alto alto, alto ahí, alto que, aguas con, cuidado con]
+  urgent: [detente, párale, alto alto, alto ahí, alto que, para que te caes, para que vas a, aguas con, cuidado con]
 
 # A held letter of the LSM alphabet, and its action.
-letters: {B: stop, A: forward, R: backward, I: left, D: right, V: turn_around, M: faster, L: slower,
-  E: explore, O: search, C: grab, S: release}
+letters:
+  B: stop
+  A: forward
+  R: backward
+  I: left
+  D: right
+  V: turn_around
+  M: faster
+  L: slower
+  E: explore
+  O: search
+  C: grab
+  S: release
 attention_letter: W
 spelling_letter: F

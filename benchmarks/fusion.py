@@ -1,6 +1,6 @@
 """Pairs real left-out words with real left-out pictures of their letters, from clean to noisy and dim.
 
-    python benchmarks/fusion.py DATA SYNTHETIC TRIAL SIGN_WEIGHTS
+    python -m benchmarks.fusion DATA SYNTHETIC TRIAL SIGN_WEIGHTS
 
 DATA holds speech/ and signs/. SYNTHETIC and TRIAL are as for benchmarks/speech.py. SIGN_WEIGHTS is the trial
 file of `milpies signs train`, which leaves out fold 0. An error is anything but the one right order.
@@ -16,7 +16,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 from msgspec.structs import replace
-from speech import WORDS, Corpus, trial_engine
 
 from actors import recordings
 from actors.fusion.dialogue import Dialogue, Sensed
@@ -24,6 +23,7 @@ from actors.signs import dataset
 from actors.signs.actor import Signs
 from actors.speech import evaluation
 from actors.speech.listener import Listener
+from benchmarks.speech import WORDS, Corpus, trial_engine
 from schemas.evidence import STOP, SURE, Commands, Evidence
 from schemas.message import SECOND_NS
 

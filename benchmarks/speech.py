@@ -1,8 +1,8 @@
 """Measures speech recognition on a speaker, voices and phrases that were left out of training and tuning.
 
-    python benchmarks/speech.py DATA SYNTHETIC TRIAL accuracy [--engine whisper|whisper-small|hmm] [--every N]
-    python benchmarks/speech.py DATA SYNTHETIC TRIAL enrolment|latency
-    python benchmarks/speech.py DATA SYNTHETIC TRIAL speed --peer PYTHON
+    python -m benchmarks.speech DATA SYNTHETIC TRIAL accuracy [--engine whisper|whisper-small|hmm] [--every N]
+    python -m benchmarks.speech DATA SYNTHETIC TRIAL enrolment|latency
+    python -m benchmarks.speech DATA SYNTHETIC TRIAL speed --peer PYTHON
 
 DATA holds words_mx, fleurs_es and noise. SYNTHETIC holds "test" from speech_voices.py, and TRIAL the weights
 that speech_training.py trained without the test speaker. PYTHON has faster-whisper installed.
@@ -18,7 +18,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from speech_training import TEST_SPEAKER, noises
 
 import graph
 from actors import parser, vocabulary
@@ -29,6 +28,7 @@ from actors.speech.evaluation import Clip, Trial
 from actors.speech.hmm.acoustics import Acoustics
 from actors.speech.hmm.engine import Hmm
 from actors.speech.whisper import Whisper
+from benchmarks.speech_training import TEST_SPEAKER, noises
 from graph.logs.reader import Log
 from schemas.media import SAMPLE_RATE_HZ
 

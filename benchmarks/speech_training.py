@@ -1,6 +1,6 @@
 """Trains the weights in actors/speech/trained: the HMM, and the readers of Whisper's encoder.
 
-    python benchmarks/speech_training.py DATA SYNTHETIC TRIAL
+    python -m benchmarks.speech_training DATA SYNTHETIC TRIAL
 
 DATA holds words_mx and noise. SYNTHETIC holds the folders "words" and "tuning" from speech_voices.py. TRIAL
 receives the same weights trained without the test speaker, for benchmarks/speech.py and fusion.py.
@@ -64,7 +64,7 @@ def main() -> None:
         kept = [(samples, clip.text) for samples, clip in said if clip.speaker != without]
         training.train(kept, backgrounds, np.random.default_rng(0)).save(folder / engines.HMM.name)
     aligner = Acoustics.load(options.trial / engines.HMM.name)
-    shares: dict[engines.EngineName, float] = {"whisper": 1.0, "whisper-small": 0.35}
+    shares: dict[engines.EngineName, float] = {"whisper": 1.0, "whisper-small": 0.2}
     for engine, share in shares.items():
         if options.only in (None, engine):
             rows = encoded(engine, said, aligner, backgrounds, share)

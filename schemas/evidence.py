@@ -81,7 +81,8 @@ class Evidence(Message, frozen=True):
 
     @property
     def says_stop(self) -> bool:
-        return sum(each.probability for each in self.candidates if each.commands == STOP) >= STOP_FROM
+        """Also for a chain that begins with a stop."""
+        return sum(each.probability for each in self.candidates if each.commands[:1] == STOP) >= STOP_FROM
 
     def describe(self) -> str:
         if not self.candidates:

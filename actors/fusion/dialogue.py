@@ -153,7 +153,9 @@ class Dialogue:
         verdict = weighing.weigh(evidence, weighing.prior(self.running, last))
         because = tuple(episode.parts)
         if verdict.commands != STOP and (reason := self._objection(episode)):
-            return Result(replace(verdict, outcome="refused", reason=reason), None, because)
+            if verdict.commands[:1] != STOP:
+                return Result(replace(verdict, outcome="refused", reason=reason), None, because)
+            verdict = replace(verdict, commands=STOP)
         if self._question and not episode.ordered:
             asked = self._question[0]
             lone_slots = evidence[0].reading and evidence[0].reading.slots

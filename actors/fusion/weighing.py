@@ -49,8 +49,9 @@ def agree(one: Evidence, other: Evidence) -> bool:
 def weigh(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
     """The verdict on one piece of evidence, or on two from different channels that belong together."""
     if stops := [each for each in pair if each.says_stop]:
-        sure = max(each.candidates[0].probability for each in stops)
-        return Verdict("accepted", "alto siempre gana", STOP, probability=sure, weights=_equal(stops))
+        best = max((each.candidates[0] for each in stops), key=lambda each: each.probability)
+        commands = best.commands if len(stops) == len(pair) and best.probability >= SURE else STOP
+        return Verdict("accepted", "alto siempre gana", commands, (), best.probability, _equal(stops))
     for part, others in ((each, [other for other in pair if other is not each]) for each in pair):
         reading = part.reading or Reading()
         if reading.choices or reading.refused or reading.slots:

@@ -12,23 +12,24 @@ import numpy as np
 import webrtcvad
 
 from actors.speech import spectra
+from actors.speech.spectra import VOWEL_BANDS
 from schemas.media import CHUNK_NS, SAMPLE_RATE_HZ
 
 # Lengths are in chunks.
 FLOOR_SPAN = 125
 ONSET_RUN = 4  # A vowel lasts longer than this, and a click does not.
 RESUME_RUN = 2
+STEADY = 3
 LEAD = 15  # Kept before the onset, for a first syllable that is too weak to be noticed.
 BURST = 60  # Sound this short between two mutes is a word that was trimmed or gated, with no room around it.
 LONGEST = 1000  # 20 s without a pause is no command, and only its end is kept.
 
 FLOOR_RANK = 0.3  # The floor is this quantile, which the gaps in speech still reach.
 ABOVE_FLOOR_DB = 8.0  # In the best third of the bands.
+STILL_ABOVE_DB = 5.5  # Within an utterance, over the last `STEADY` chunks.
 BELOW_PEAK_DB = 27.0  # Fainter than this is the room's echo, or someone else.
 VAD_PEAK = 0.5  # webrtcvad goes by level, so quiet sound is raised to this.
 SILENT = 1e-11  # The power of a muted input, which says nothing of the room's noise.
-
-_BANDS = spectra.mel_filters(12, 150, 3000)
 
 
 class Utterance(NamedTuple):
@@ -53,9 +54,9 @@ class Endpointer:
         """The chunks since its last speech."""
         self._vad = webrtcvad.Vad(1)
         self._chunks: deque[_Chunk] = deque(maxlen=LONGEST)
-        self._history = np.zeros((FLOOR_SPAN, _BANDS.shape[1]), np.float32)
+        self._history = np.zeros((FLOOR_SPAN, VOWEL_BANDS.shape[1]), np.float32)
         self._heard = 0
-        self._floor = np.ones(_BANDS.shape[1], np.float32)
+        self._floor = np.ones(VOWEL_BANDS.shape[1], np.float32)
         self._previous = np.zeros(spectra.WINDOW, np.float32)
         self._level = 0.0
         self._peak = 0.0
@@ -69,7 +70,11 @@ class Endpointer:
     def push(self, pcm: bytes, end_ns: int) -> None:
         chunk = self._measure(spectra.to_samples(pcm), end_ns)
         self._chunks.append(chunk)
-        speech = chunk.voice and self._stands_out(chunk.bands, self._peak)
+        if self.open:  # A weak last syllable must not be cut off, so less is asked, of a steadier measure.
+            recent = np.mean([self._chunks[-back].bands for back in range(1, STEADY + 1)], axis=0)
+            speech = chunk.voice and self._stands_out(np.minimum(recent, 2 * chunk.bands), STILL_ABOVE_DB)
+        else:
+            speech = chunk.voice and self._stands_out(chunk.bands, ABOVE_FLOOR_DB)
         self._run = self._run + 1 if speech else 0
         if self._run >= (RESUME_RUN if self.open else ONSET_RUN):
             self.open, self.pause = True, 0
@@ -82,7 +87,7 @@ class Endpointer:
     def utterance(self) -> Utterance | None:
         """The open utterance so far. None if, by what is now known of the floor, it was only noise."""
         bands = np.array([chunk.bands for chunk in self._chunks])
-        speech = self._stands_out(bands, self._peak) & [chunk.voice for chunk in self._chunks]
+        speech = self._stands_out(bands, ABOVE_FLOOR_DB) & [chunk.voice for chunk in self._chunks]
         runs = np.flatnonzero(np.convolve(speech, np.ones(ONSET_RUN), "valid") == ONSET_RUN)
         if not len(runs):
             return None
@@ -98,7 +103,7 @@ class Endpointer:
 
     def _measure(self, samples: np.ndarray, end_ns: int) -> _Chunk:
         self._previous = np.concatenate([self._previous, samples])[-spectra.WINDOW :]
-        bands = spectra.window_power(self._previous) @ _BANDS
+        bands = spectra.window_power(self._previous) @ VOWEL_BANDS
         if bands.sum() < SILENT:
             if 2 * ONSET_RUN <= self._unmuted < BURST and self.pause <= ONSET_RUN:
                 self._floor, self._heard = np.full_like(self._floor, SILENT), 0
@@ -115,7 +120,7 @@ class Endpointer:
         raised = (samples * (32767 * VAD_PEAK / self._level)).astype("<i2")
         return _Chunk(samples, bands, self._vad.is_speech(raised.tobytes(), SAMPLE_RATE_HZ), end_ns)
 
-    def _stands_out(self, bands: np.ndarray, peak: float) -> np.ndarray:
-        best = np.sort(bands / self._floor)[..., -_BANDS.shape[1] // 3 :]
-        above = 10 * np.log10(best + SILENT).mean(axis=-1) > ABOVE_FLOOR_DB
-        return above & (bands.sum(axis=-1) > peak * 10 ** (-BELOW_PEAK_DB / 10))
+    def _stands_out(self, bands: np.ndarray, by_db: float) -> np.ndarray:
+        best = np.sort(bands / self._floor)[..., -VOWEL_BANDS.shape[1] // 3 :]
+        above = 10 * np.log10(best + SILENT).mean(axis=-1) > by_db
+        return above & (bands.sum(axis=-1) > self._peak * 10 ** (-BELOW_PEAK_DB / 10))

@@ -17,7 +17,7 @@ from schemas.message import SECOND_NS, to_ns
 
 # Pauses, in chunks of 20 ms. The engine works during the pause, so that its time does not add to the wait.
 LOOK = 10
-HOLD = 26
+HOLD = 24
 EAGER_NS = to_ns(5.0)  # A longer utterance is likely talk, with many pauses, so the engine waits for its end.
 REJOIN_NS = to_ns(1.2)  # After a pause longer than HOLD, and up to this, speech may still extend a command.
 FAINTEST = 0.01  # A less likely command is left out of the evidence.
@@ -35,8 +35,10 @@ class Hearing(NamedTuple):
     def alone(self) -> Reading:
         """What it commands or asks, with no help from another channel."""
         candidates = self.evidence.candidates
-        if candidates and (candidates[0].probability >= SURE or self.evidence.says_stop):
+        if candidates and candidates[0].probability >= SURE:
             return Reading(candidates[0].commands)
+        if self.evidence.says_stop:
+            return parser.STOP
         if sum(each.probability for each in candidates) >= SURE:
             choices = tuple(each.commands for each in candidates if each.probability >= OFFERED_FROM)
             return Reading(choices=choices, reason="¿cuál orden?")

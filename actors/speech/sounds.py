@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actors.speech import weights
+from actors.speech import spectra, weights
 from actors.speech.hmm.viterbi import SILENCE, Chains
 from actors.speech.phonetics import SOUNDS, pronounce
 from schemas.errors import InputError
 
 FAINTEST = 0.01  # No frame alone may count against a phrase by more than this probability.
-STRAY_COST = 1.5  # For each frame of a sound before or after the phrase, such as a far voice.
+STRAY_COST = 2.0  # For each frame of a sound before or after the phrase.
+STRAY_DB = (-16, -4)  # Against the peak. The cost grows from nothing between these: a far voice is no fault.
 PAUSE_FROM = 0.9  # A frame that is this likely to be silence is left out, so a phrase may pause anywhere.
 
 HIDDEN = 192
@@ -43,14 +44,17 @@ def classes(phrase: str) -> list[int]:
     return [1 + SOUNDS.index(sound) for sound, _ in groupby(pronounce(phrase))]
 
 
-def log_chances(layers: Layers, encoded: np.ndarray) -> np.ndarray:
+def log_chances(layers: Layers, encoded: np.ndarray, samples: np.ndarray) -> np.ndarray:
     """For each frame and class, against the frame's likeliest class."""
     logits = np.maximum(encoded @ layers.hidden + layers.hidden_bias, 0) @ layers.output + layers.output_bias
     chances = np.exp(logits - logits.max(axis=1, keepdims=True))
     chances /= chances.sum(axis=1, keepdims=True)
-    spoken = chances[chances[:, SILENCE] < PAUSE_FROM] + FAINTEST
+    kept = np.flatnonzero(chances[:, SILENCE] < PAUSE_FROM)
+    spoken = chances[kept] + FAINTEST
     logs = np.log(spoken / spoken.max(axis=1, keepdims=True))
-    logs[:, SILENCE] = np.maximum(logs[:, SILENCE], -STRAY_COST)
+    level = np.convolve(spectra.power(samples) @ spectra.VOWEL_BANDS.sum(axis=1), np.ones(4), "same") + 1e-20
+    stray = np.interp(10 * np.log10(level[2 * kept] / level.max()), STRAY_DB, (0, STRAY_COST))
+    logs[:, SILENCE] = np.maximum(logs[:, SILENCE], -stray)
     return logs
 
 

@@ -37,3 +37,6 @@ def mel_filters(count: int, low_hz: float = 0, high_hz: float = SAMPLE_RATE_HZ /
     edges = np.where(mels < 15, mels / 0.015, 1000 * np.exp(step * (mels - 15)))
     triangles = [np.interp(FREQUENCIES_HZ, edges[at : at + 3], [0, 1, 0]) for at in range(count)]
     return (np.transpose(triangles) * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
+
+
+VOWEL_BANDS = mel_filters(12, 150, 3000)

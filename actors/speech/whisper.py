@@ -56,7 +56,7 @@ class Clues(NamedTuple):
 
 
 # Log odds against "no command", by multinomial logistic regression on the tuning speakers and phrases.
-WEIGHTS = Clues(-1.63, 2.86, -2.47, -1.97, 1.8, -2.45, -2.35, 0.48)
+WEIGHTS = Clues(-1.6, 3.1, -2.11, -2.2, 1.55, -3.02, -2.67, 0.42)
 
 
 def prompt(words: Vocabulary) -> str:
@@ -87,7 +87,7 @@ class Whisper:
         transcript = self._model.transcribe(encoded, len(samples))
         if transcript.no_speech >= NOISE_FROM or not pronounce(transcript.text):
             return Heard("", {})
-        frames = sounds.log_chances(self._layers, own_frames(encoded, len(samples)))
+        frames = sounds.log_chances(self._layers, own_frames(encoded, len(samples)), samples)
         proposed = self._propose(transcript.text, frames)
         *fits, transcript_fit = sounds.fits(frames, [*proposed, transcript.text])
         best: dict[object, tuple[float, str]] = {}

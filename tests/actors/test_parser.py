@@ -58,6 +58,7 @@ def test_commands(meaning, texts):
         "el robot avanza",
         "la derecha",
         "mano derecha",
+        "en la derecha",
         "muy alto",
         "la sala de espera",
         "para la cocina",

@@ -205,7 +205,7 @@ def test_attention():
     operator = Operator(attention=True)
     for act in (
         lambda: operator.say("avanza", live=True),
-        lambda: operator.say("alto", live=True),
+        lambda: operator.say("alto y luego retrocede", live=True),
         lambda: operator.give("signs", {}, attention=True, live=True),
         lambda: operator.say("sube", live=True),
         lambda: operator.run(12),
