@@ -18,6 +18,9 @@ SHOW_NEURONS_S = 0.2
 
 
 class Decision(Actor):
+    leash: bool = False
+    """A walk with no distance ends by itself, as it must on a real robot."""
+
     drive = Output(Drive)
     commands = Output(Command)
     activity = Output(Activity)
@@ -44,7 +47,7 @@ class Decision(Actor):
     def on_description(self, robot: Description) -> None:
         if not self._executive:
             self._mind = self._make_mind(robot)
-            self._executive = self._make_executive(self._mind, self._announce, self._report)
+            self._executive = self._make_executive(self._mind, self._announce, self._report, self.leash)
             self.every(SHOW_NEURONS_S, self._show_neurons)
 
     def on_orders(self, order: Order) -> None:
@@ -61,7 +64,7 @@ class Decision(Actor):
     def on_senses(self, senses: Senses) -> None:
         self._vitals["the body"].hear(self.envelope, self.now_ns)
         if self._executive and self._senses and senses.freezes > self._senses.freezes:
-            self._executive.cancel("the legs froze for want of fresh targets")
+            self._executive.cancel("the legs are frozen or disarmed")
         self._senses = senses
 
     def on_sightings(self, sightings: Sightings) -> None:

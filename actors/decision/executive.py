@@ -11,6 +11,7 @@ from schemas.command import Activity, Channel, Command, Order
 from schemas.message import Envelope
 
 DEFAULT_TURN_DEG = 90.0
+LEASH_M = {"forward": 2.0, "backward": 0.3}  # Backward is short, as the robot is blind there.
 OPEN_ENDED_S = 10.0  # What a scripted run gives a command that has no end of its own.
 ADJUSTMENTS = {"faster": 1, "slower": -1, "raise": 1, "lower": -1}
 """These change how the robot moves, so alone they leave the running command running."""
@@ -34,9 +35,14 @@ class Running:
 
 class Executive:
     def __init__(
-        self, mind: Mind, started: Callable[[Command, Envelope], None], report: Callable[[Activity], None]
+        self,
+        mind: Mind,
+        started: Callable[[Command, Envelope], None],
+        report: Callable[[Activity], None],
+        leash: bool,
     ) -> None:
         self._mind, self._started, self._report = mind, started, report
+        self._leash = leash
         self._queue: deque[Command] = deque()
         self._running: Running | None = None
         self._channels: tuple[Channel, ...] = ()
@@ -143,7 +149,8 @@ class Executive:
             case "stop":
                 yield STAND
             case "forward" | "backward":
-                until_m = running.walked_m + (math.inf if command.distance_m is None else command.distance_m)
+                open_m = LEASH_M[command.action] if self._leash else math.inf
+                until_m = running.walked_m + (open_m if command.distance_m is None else command.distance_m)
                 sign = 1 if command.action == "forward" else -1
                 if not (yield from moves.walk(mind, sign, until_m, running.heading_rad)):
                     mind.note = f"blocked after {mind.where.walked_m - running.walked_m:.2f} m"

@@ -8,12 +8,14 @@ import cv2
 import numpy as np
 
 from actors.decision.reckoning import Viewpoint
+from schemas.body import Senses
 from schemas.description import Description
 
 CELL_M = 0.05
 CELLS = 320  # 16 m a side. The map slides when the robot nears its edge.
 EDGE_CELLS = 60
 MARK_WITHIN_M = 1.2  # Further off, a sensor's cone is wide enough to shut a doorway.
+FLOOR_SHARE = 0.65  # A tilted beam that has dropped this share of its height has met the floor.
 CLOSE_M = 0.5
 ARC_POINTS = 7  # All but the outer two bound what is cleared, which allows for error in the heading.
 TRUSTED_READINGS = 250  # For how long a cell found free is believed: 10 s.
@@ -30,6 +32,7 @@ class FloorMap:
         self._rays = np.exp(1j * np.add.outer([side_rad, 0, -side_rad], across)).tolist()
         self._half_view_rad = math.radians(robot.camera.field_deg) / 2
         self._mark_within_m = min(MARK_WITHIN_M, robot.ranges.max_m * 0.95)
+        self._floor_drop_m = FLOOR_SHARE * robot.ranges.height_m
         self._near_cells = NEAR_CELLS + round(robot.head_m / CELL_M)
         self.origin = -complex(CELLS, CELLS) * CELL_M / 2
         self._echoes = np.zeros((CELLS, CELLS), np.float32)
@@ -48,7 +51,7 @@ class FloorMap:
         offset = (point - self.origin) / CELL_M
         return int(offset.real), int(offset.imag)
 
-    def sense(self, head: Viewpoint, ranges_m: Sequence[float], walked_m: float, moving: bool) -> None:
+    def sense(self, head: Viewpoint, senses: Senses, walked_m: float, moving: bool) -> None:
         """A reading says that its cone is free up to the echo, and that the echo is somewhere on an arc."""
         self._walked_m = walked_m
         self._readings += 1
@@ -57,7 +60,7 @@ class FloorMap:
             self._slide(CELLS // 2 - start[0], CELLS // 2 - start[1])
             start = self.cell(head.at)
         ahead = cmath.rect(1, head.heading_rad)
-        for rays, range_m in zip(self._rays, ranges_m, strict=True):
+        for rays, range_m in zip(self._rays, senses.ranges_m, strict=True):
             if range_m > CLEAR_SHORT_M:
                 reach = ahead * (range_m - CLEAR_SHORT_M)
                 cone = np.array([start, *(self.cell(head.at + reach * ray) for ray in rays[1:-1:2])])
@@ -65,8 +68,10 @@ class FloorMap:
                 cv2.fillConvexPoly(self._cleared, cone, (self._readings,))
                 if not moving:
                     cv2.fillConvexPoly(self._close, cone, (0,))
-        for rays, range_m in zip(self._rays, ranges_m, strict=True):
-            if range_m < self._mark_within_m:
+        for rays, range_m in zip(self._rays, senses.ranges_m, strict=True):
+            axis = rays[ARC_POINTS // 2]
+            drop_m = -range_m * math.radians(senses.pitch_deg * axis.real + senses.roll_deg * axis.imag)
+            if range_m < self._mark_within_m and drop_m < self._floor_drop_m:
                 self._mark([head.at + ahead * range_m * ray for ray in rays], range_m < CLOSE_M)
 
     def _mark(self, arc: list[complex], close: bool) -> None:

@@ -66,7 +66,7 @@ class Mind:
         where = self.where
         where.advance(drive, now_s - self.now_s, senses.heading_deg, sensed_ns)
         self.now_s, self.gripping = now_s, senses.gripping
-        self.floor.sense(where.head, senses.ranges_m, where.walked_m, bool(drive.speed_m_s or drive.turn))
+        self.floor.sense(where.head, senses, where.walked_m, bool(drive.speed_m_s or drive.turn))
         self._obstacles = self.floor.near(where.at)
         self._around = self._obstacles * cmath.rect(1, -where.heading_rad)
 

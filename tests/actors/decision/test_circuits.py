@@ -12,6 +12,7 @@ from actors.decision.mind import THINK_S
 from actors.decision.reckoning import Viewpoint
 from actors.decision.reflex import Reflex
 from actors.decision.wavefront import Hazard, Wavefront
+from schemas.body import Senses
 from schemas.description_file import load_description
 
 ROBOT = load_description()
@@ -62,7 +63,14 @@ def test_the_reflex_forbids_only_movement_towards_an_echo():
 
 
 def echo(floor, point):
-    floor.sense(Viewpoint(point - 0.3, 0), (2, 0.3, 2), 0, moving=True)
+    floor.sense(Viewpoint(point - 0.3, 0), Senses((2, 0.3, 2), 0), 0, moving=True)
+
+
+@pytest.mark.parametrize(("pitch_deg", "is_obstacle"), [(-11, False), (-2, True), (11, True)])
+def test_the_floor_is_no_obstacle_to_a_nodding_head(pitch_deg, is_obstacle):
+    floor = FloorMap(ROBOT)
+    floor.sense(Viewpoint(0j, 0), Senses((2, 0.5, 2), 0, pitch_deg), 0, moving=True)
+    assert floor.occupied().any() == is_obstacle
 
 
 def test_the_wave_finds_the_doorway_and_skirts_a_hazard():

@@ -16,8 +16,8 @@ FORWARD, STOP, LEFT = Command("forward"), Command("stop"), Command("left")
 
 
 class Rig(Bench):
-    def __init__(self):
-        super().__init__(Decision())
+    def __init__(self, **params):
+        super().__init__(Decision(**params))
         self.inputs = {"senses": Senses((2.0, 2.0, 2.0), 0.0), "presence": Presence()}
         self.send("description", load_description())
         self.live(0.2)
@@ -109,6 +109,16 @@ def test_an_amendment_keeps_progress_and_is_no_new_command(rig):
     assert rig.walked_m == pytest.approx(0.6, abs=0.01)
 
 
+@pytest.mark.parametrize(
+    ("command", "metres"), [(FORWARD, 2), (Command("backward"), -0.3), (Command("forward", 2.5), 2.5)]
+)
+def test_a_leash_ends_a_walk_that_has_no_distance(command, metres):
+    rig = Rig(leash=True)
+    rig.order(command)
+    rig.live(8)
+    assert rig.walked_m == pytest.approx(metres, abs=0.01)
+
+
 def test_an_amendment_never_starts_a_movement(rig):
     rig.order(Command("forward", 2.0), amends=True)
     rig.live(0.2)
@@ -126,7 +136,7 @@ def test_a_stale_input_freezes_the_legs_and_cancels_everything(walking, silent, 
 
 def test_frozen_legs_cancel_everything(walking):
     walking.change("senses", freezes=1)
-    assert_cancelled(walking, "froze")
+    assert_cancelled(walking, "frozen")
 
 
 def test_a_question_cancels_everything(walking):
