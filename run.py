@@ -1,7 +1,9 @@
 """Gathers each package's commands into one command line."""
 
+import argparse
 import os
 import sys
+from pkgutil import resolve_name
 
 # Each is called as function(parser, arguments) and returns the exit status.
 COMMANDS = {
@@ -23,9 +25,21 @@ COMMANDS = {
     "speech": ("actors.speech.commands:speech", "evaluate or enrol the speech recogniser"),
     "agents": ("actors.perception.commands:agents", "teach or evaluate the agents that the robot knows"),
     "photograph": ("sim.commands:photograph", "photograph an agent's texture with the simulated camera"),
+    "hw": ("run:hw", "flash, calibrate and arm the real robot, or run its gateway or emulator"),
+    "doctor": ("run:doctor", "check cameras, microphones, serial ports and models"),
     "models": ("actors.commands:models", "download the models, for use offline"),
 }
 RUN = "graph.commands.run:run"
+
+
+def hw(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    return resolve_name("hw.commands:hw")(parser, arguments, simulated_body="sim.actor:SimBody")
+
+
+def doctor(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    return resolve_name("graph.commands.shell:examine")(
+        parser, arguments, "actors.commands:doctor", "hw.commands:doctor"
+    )
 
 
 def main() -> int:

@@ -1,4 +1,4 @@
-"""`milpies models`: fills the model store."""
+"""`milpies models`, and the actors' part of `milpies doctor`."""
 
 import argparse
 import importlib
@@ -10,9 +10,7 @@ CATALOGUES = ("actors.signs.models", "actors.speech.models")
 
 
 def models(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
-    catalogues = [importlib.import_module(name) for name in CATALOGUES]
-    known: dict[str, Model] = {name: model for each in catalogues for name, model in each.MODELS.items()}
-    default = [name for each in catalogues for name in each.DEFAULT]
+    known, default = _catalogue()
     parser.epilog = "They are kept in the folder that MILPIES_MODELS names, or else in the user's cache."
     parser.add_argument(
         "names", nargs="*", metavar="NAME", help=f"of {', '.join(known)} (default: {' and '.join(default)})"
@@ -30,3 +28,30 @@ def models(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         ready = (store() / model.name).is_dir()
         print(f"  {name:<14} {'ready' if ready else f'not fetched (milpies models {name})'}")
     return 0
+
+
+def doctor() -> list[tuple[bool, str]]:
+    from actors.capture.microphone import Microphone
+    from actors.webcam import Webcam
+
+    findings = []
+    for kind, device, name in (("Microphone", Microphone, "default"), ("Webcam", Webcam, "0")):
+        try:
+            device(name).close()
+            findings.append((True, f'{kind}: "{name}" opens.'))
+        except InputError as error:
+            findings.append((False, f"{kind}: {error}"))
+    known, default = _catalogue()
+    for name in default:
+        ready = (store() / known[name].name).is_dir()
+        findings.append(
+            (ready, f"Model {name}: " + ("ready." if ready else 'not fetched. Run "milpies models".'))
+        )
+    return findings
+
+
+def _catalogue() -> tuple[dict[str, Model], list[str]]:
+    """Every model, and the names of those that the default graph uses."""
+    catalogues = [importlib.import_module(name) for name in CATALOGUES]
+    known = {name: model for each in catalogues for name, model in each.MODELS.items()}
+    return known, [name for each in catalogues for name in each.DEFAULT]

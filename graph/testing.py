@@ -1,4 +1,4 @@
-"""Tests one actor on the logical clock, with no Ray, socket or graph file."""
+"""Drives one actor on the logical clock, with no Ray, socket or graph file."""
 
 import heapq
 from collections.abc import Callable, Iterable
@@ -15,7 +15,12 @@ class Bench:
     """Starts `actor`. What it sends collects in `sent` and `envelopes`, by output."""
 
     def __init__(
-        self, actor: Actor, seed: int = 0, fed: Iterable[str] | None = None, memory: bytes | None = None
+        self,
+        actor: Actor,
+        seed: int = 0,
+        fed: Iterable[str] | None = None,
+        memory: bytes | None = None,
+        name: str = "actor",
     ) -> None:
         self.actor: Any = actor
         self.memory = actor.memory = memory
@@ -27,7 +32,7 @@ class Bench:
         self._sequence = 0
         self._due: list[tuple[int, str]] = []
         self._posted: list[Callable[[], None]] = []
-        self._cell = Cell("actor", actor, {f"actor.{n}": kind for n, kind in self._kinds.items()}, seed, self)
+        self._cell = Cell(name, actor, {f"{name}.{n}": kind for n, kind in self._kinds.items()}, seed, self)
         for outlet in self._cell.outlets.values():
             outlet.tap = self._keep
         self._cell.start()

@@ -37,7 +37,7 @@ class Node:
         for key in keys:
             if isinstance(node.value, dict) and isinstance(key, str):
                 node = node.value.get(key, node)
-            elif isinstance(node.value, list) and isinstance(key, int):
+            elif isinstance(node.value, list) and isinstance(key, int) and key < len(node.value):
                 node = node.value[key]
         return node
 

@@ -28,6 +28,8 @@ def missing_groups():
         missing["system"] = "this user may not make a network namespace"
     if "system" in missing or os.geteuid() or not Path("/dev/net/tun").exists():
         missing["cluster"] = "they make hosts out of namespaces, which takes root, ip, unshare and /dev/net/tun"
+    if not (shutil.which("avr-gcc") and shutil.which("cc") and Path("/usr/include/simavr").is_dir()):
+        missing["firmware"] = "gcc, gcc-avr, avr-libc, libsimavr-dev and libelf-dev must be installed"
     return missing
 
 

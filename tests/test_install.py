@@ -17,7 +17,7 @@ def test_the_demo_starts_from_a_wheel_outside_the_checkout(tmp_path):
     uv, environment = Path(sys.executable).with_name("uv"), tmp_path / "env"
     subprocess.run([uv, "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
     wheel = next(tmp_path.glob("*.whl"))
-    listing = ["git", "-C", ROOT, "ls-files", "actors", "graph", "schemas", "sim", "run.py"]
+    listing = ["git", "-C", ROOT, "ls-files", "actors", "graph", "hw", "schemas", "sim", "run.py"]
     tracked = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
     assert set(tracked) <= set(zipfile.ZipFile(wheel).namelist())
 

@@ -21,3 +21,6 @@ actors:
     one_of:
       sim:
         params: {world: demo}
+      emulated:
+        params: {world: demo}
+      hw: null  # The tour walks where it likes.

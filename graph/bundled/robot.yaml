@@ -59,6 +59,20 @@ actors:
     one_of:
       sim:
         use: sim.actor:SimBody
+      hw:
+        use: hw.actor:HwBody
+        inputs: &arming
+          arming: {from: requests}
+        set: &careful {fusion.attention: true, decision.leash: true}
+        show: [body.state]
+        summary: &link
+          link: {last: body.link}
+      emulated:
+        use: hw.emulated:EmulatedBody
+        inputs: *arming
+        set: *careful
+        show: [body.state]
+        summary: *link
     inputs:
       targets: {from: cpg.targets, delay_s: 0.02}
 
@@ -78,6 +92,8 @@ options:
     value: NAME
     help: the operator whose enrolled voice and signs to use
   robot: {set: body.robot, value: FILE, help: your own robot description}
+  gateway: {set: body.gateway, value: "HOST[:PORT]", help: "with --body hw, the robot's computer"}
+  arm: {set: body.arm, flag: true, help: "with --body hw, arm the robot as the run starts"}
   snapshot: {set: body.snapshot, value: FILE, help: save a picture or video of the run}
 
 show: [speech.captions, signs.spelled, fusion.verdicts, decision.activity]

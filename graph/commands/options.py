@@ -80,9 +80,11 @@ def add_graph_options(parser: argparse.ArgumentParser, file: GraphFile) -> None:
     for name, option in file.graph.options.items():
         alone = {} if option.alone is None else {"nargs": "?", "const": option.alone}
         declared["options", name] = {"metavar": option.value, "help": option.help.replace("%", "%%"), **alone}
+        if option.flag:
+            declared["options", name] |= {"action": "append_const", "const": "true"}
     for (section, name), details in declared.items():
         try:
-            group.add_argument(f"--{name}", dest=f"graph:{name}", action="append", **details)
+            group.add_argument(f"--{name}", dest=f"graph:{name}", **{"action": "append", **details})
         except argparse.ArgumentError:
             raise file.node.at(section, name).key_error(
                 f'"--{name}" is already an option. Rename it.'

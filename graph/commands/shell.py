@@ -16,6 +16,15 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f'{self.prog}: {message}. See "{self.prog} --help".')
 
 
+def examine(parser: argparse.ArgumentParser, arguments: list[str], *checks: str) -> int:
+    """Prints what each check finds. Every device is optional, so one that is missing is no failure."""
+    parser.parse_args(arguments)
+    for check in checks:
+        for fine, finding in pkgutil.resolve_name(check)():
+            print("ok" if fine else "no", finding, sep="  ", flush=True)
+    return 0
+
+
 def call(commands: dict[str, tuple[str, str]], default: str, arguments: list[str]) -> int:
     """Calls the command that the first argument names, or else `default` with all the arguments."""
     if arguments and arguments[0] in commands:

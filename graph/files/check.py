@@ -1,5 +1,6 @@
 """Checks a graph file and a run's settings before any process starts, and makes the plan."""
 
+import copy
 import graphlib
 import re
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from typing import Any
 from graph import classes
 from graph.actor import Actor, inputs, outputs, parameters
 from graph.files import params
-from graph.files.format import ActorEntry, Duration, GraphFile, Implementation, Seed, Source
+from graph.files.format import ActorEntry, Choice, Duration, GraphFile, Implementation, Seed, Source
 from graph.files.params import written
 from graph.plan import REQUESTS, ActorPlan, Edge, Plan, Port, owner
 from schemas import documents
@@ -45,12 +46,14 @@ def setting(target: str, value: Any, actors: list[str]) -> tuple[str, str, Node]
 
 class _Checker:
     def __init__(self, file: GraphFile, settings: Settings) -> None:
-        self.graph, self.node, self.settings = file.graph, file.node, settings
+        self.graph, self.node, self.settings = copy.deepcopy(file.graph), file.node, settings
         self.classes: dict[str, type[Actor]] = {}
         self.kinds: dict[str, type[Message]] = {}
+        self.choices: list[Choice] = []
         self.edge_nodes: dict[tuple[str, str], Node] = {}
 
         given = {name: self.implementation(name, entry) for name, entry in self.graph.actors.items()}
+        self.apply_choices(given)
         self.apply_options(given)
         for target, value in settings.set.items():
             actor, key, node = setting(target, value, list(given))
@@ -92,12 +95,24 @@ class _Checker:
         chosen: Implementation = entry
         if entry.one_of and (name in self.settings.options or not entry.use):
             choice = _last(self.settings.options.get(name, next(iter(entry.one_of))))
+            if choice in entry.one_of and not entry.one_of[choice].use:
+                raise node.at("one_of", choice).key_error(f"this graph cannot be run with --{name} {choice}.")
             if choice not in entry.one_of:
                 raise InputError(f'--{name} cannot be "{choice}". {suggest(choice, entry.one_of)}')
             chosen, node = entry.one_of[choice], node.at("one_of", choice)
+            self.choices.append(entry.one_of[choice])
+            entry.inputs = chosen.inputs | entry.inputs
         cls = self.classes[name] = find_actor(chosen.use, node.at("use"))
         self.kinds |= {f"{name}.{port}": kind for port, kind in outputs(cls).items()}
         return chosen.params | entry.params
+
+    def apply_choices(self, given: dict[str, dict[str, Node]]) -> None:
+        for choice in self.choices:
+            self.graph.show = [*self.graph.show, *choice.show]
+            self.graph.summary = self.graph.summary | choice.summary
+            for target, node in choice.set.items():
+                actor, key = self.parameter(target, node)
+                given[actor].setdefault(key, node)
 
     def apply_options(self, given: dict[str, dict[str, Node]]) -> None:
         choices = [name for name, entry in self.graph.actors.items() if entry.one_of]

@@ -34,13 +34,21 @@ class Implementation(msgspec.Struct, forbid_unknown_fields=True):
 
     use: str = ""
     params: dict[str, Node] = {}
+    inputs: dict[str, list[str | Source] | str | Source] = {}
+
+
+class Choice(Implementation):
+    """One of several implementations, with what it changes in the rest of the graph."""
+
+    set: dict[str, Node] = {}
+    show: list[str] = []
+    summary: dict[str, SummaryField] = {}
 
 
 class ActorEntry(Implementation):
     """An actor. With `one_of`, the option that bears its name picks the class; the first is the default."""
 
-    one_of: dict[str, Implementation] = {}
-    inputs: dict[str, list[str | Source] | str | Source] = {}
+    one_of: dict[str, Choice] = {}
     group: str | None = None
     placement: str | None = None
     restart: Restart = "crash"
@@ -58,11 +66,12 @@ class ActorEntry(Implementation):
 
 
 class Option(msgspec.Struct, forbid_unknown_fields=True):
-    """A command-line option that sets parameters. `alone` is its value when it is given with none."""
+    """An option that sets parameters: to its value, to `alone` if given with none, or for a `flag` to true."""
 
     set: list[str] | str
     value: str = "VALUE"
     alone: str | None = None
+    flag: bool = False
     help: str = ""
 
     @property

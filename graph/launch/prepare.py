@@ -27,8 +27,6 @@ def survey(plan: Plan, record_media: bool) -> None:
             spec.live, spec.memory_key = actor.live(), actor.memory_key()
         spec.memory = learned.load(spec.memory_key) if spec.memory_key else None
     live = [name for name, actor in plan.actors.items() if actor.live]
-    if live:
-        plan.until = None
     if plan.logical and live:
         raise InputError(
             f'--fast cannot wait for the live device of "{live[0]}". Leave out one or the other.'

@@ -1,0 +1,156 @@
+"""The hardware body: the simulated one's ports, over a gateway."""
+
+import time
+from collections import Counter
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from graph import Actor, File, Output
+from schemas.body import TICK_S, Senses, Targets
+from schemas.description import Description
+from schemas.description_file import load_description
+from schemas.errors import RunError
+from schemas.hardware import Arming, BodyState, LinkCounts
+from schemas.media import Image
+from schemas.vital import Vital
+from schemas.world import Scene, Truth
+
+if TYPE_CHECKING:
+    from hw.protocol import Picture, Report
+
+LATENCY_BIN_NS = 100_000
+UNDER_WAY = 50
+
+
+class HwBody(Actor):
+    device = True
+
+    robot: File = ""
+    gateway: str = "127.0.0.1"
+    keys: File = ""
+    arm: bool = False
+
+    description = Output(Description)
+    senses = Output(Senses)
+    camera = Output(Image)
+    state = Output(BodyState)
+    link = Output(LinkCounts)
+    truth = Output(Truth)
+    scene = Output(Scene)
+
+    def silent(self) -> set[str]:
+        return {"truth", "scene"}
+
+    def prepare(self) -> dict[str, str]:
+        from hw.controller import Client
+
+        load_description(self.robot)
+        client = Client(self.gateway, self.keys)
+        client.ask()
+        client.close()
+        return {}
+
+    def start(self) -> None:
+        import cv2
+
+        from hw.controller import Controller
+
+        cv2.setNumThreads(1)
+        robot = load_description(self.robot)
+        self._controller = Controller(self.gateway, self.keys, robot)
+        strides = tuple(
+            stride * self._controller.calibration.stride_factor for stride in robot.stride_per_reach
+        )
+        self._robot, self._servos = replace(robot, stride_per_reach=strides), len(robot.joints())
+        self._cpg, self._upstream_stale = Vital(), False
+        self._state: BodyState | None = None
+        self._freezes = self._sent = self._beat_ns = 0
+        self._under_way: dict[int, int] = {}
+        self._latencies: Counter[int] = Counter()
+        if self.arm and not self.now_ns:  # Never after a restart: a person must arm it again.
+            try:
+                self._controller.client.arm()
+            except BaseException:
+                self._controller.close()
+                raise
+        self.at(0, self._begin)
+
+    def stop(self) -> None:
+        self._controller.close()
+
+    def on_targets(self, targets: Targets) -> None:
+        if len(targets.angles_rad) != self._servos:
+            raise RunError(
+                f"The body has {self._servos} servos, and was sent {len(targets.angles_rad)} angles."
+            )
+        self._cpg.hear(self.envelope, self.now_ns)
+        self._upstream_stale = targets.stale
+        if not targets.stale and self._is_armed:
+            self._sent, self._beat_ns = self._sent + 1, self.now_ns
+            self._controller.beat(self._sent, targets.angles_rad)
+            self._under_way[self._sent] = self.envelope.sent_ns
+            self._under_way.pop(self._sent - UNDER_WAY, None)
+
+    def on_arming(self, arming: Arming) -> None:
+        from hw.protocol import Disarm
+
+        self._controller.request_arming() if arming.armed else self._controller.client.send(Disarm())
+
+    @property
+    def _is_armed(self) -> bool:
+        return self._state is not None and self._state.state == "armed"
+
+    def _begin(self) -> None:
+        self.description.send(self._robot)
+        self._controller.idling = False
+        self._controller.deliver = lambda note: self.post(partial(self._take, note, self.read_clock_ns()))
+        self.every(TICK_S, self._tick)
+        self.every(1.0, self._count)
+
+    def _tick(self) -> None:
+        from hw.controller import SILENCE_S
+
+        stale = self._cpg.check_stale(self.now_ns) or self._upstream_stale
+        self._freezes += stale or (self._state is not None and not self._is_armed)
+        if self.now_ns - self._beat_ns > 1.5e9 * TICK_S:
+            self._controller.beat()
+        if time.monotonic() > self._controller.heard_s + SILENCE_S:
+            self._announce(BodyState("unreachable", "the gateway does not answer"))
+
+    def _take(self, note: "Report | Picture", heard_ns: int) -> None:
+        from hw.protocol import Picture
+
+        if isinstance(note, Picture):
+            self._see(note.jpeg, heard_ns)
+            return
+        self._announce(note.state)
+        if note.applied in self._under_way:
+            self._latencies[(heard_ns - self._under_way.pop(note.applied)) // LATENCY_BIN_NS + 1] += 1
+        if note.senses:
+            self.senses.send(replace(note.senses, freezes=self._freezes), heard_ns)
+
+    def _announce(self, state: BodyState) -> None:
+        if state != self._state:
+            self._freezes += state.state != "armed"
+            self._state = state
+            self.state.send(state)
+
+    def _see(self, jpeg: bytes, heard_ns: int) -> None:
+        import cv2
+        import numpy as np
+
+        size = self._robot.camera.width_px, self._robot.camera.height_px
+        if jpeg and (pixels := cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)) is not None:
+            self.camera.send(
+                Image(*size, cv2.resize(pixels, size, interpolation=cv2.INTER_AREA).data), heard_ns
+            )
+
+    def _count(self) -> None:
+        applied, seen, slowest = self._latencies.total(), 0, 0
+        for slowest in sorted(self._latencies):
+            if (seen := seen + self._latencies[slowest]) >= 0.99 * applied:
+                break
+        waiting = self._sent in self._under_way
+        self.link.send(LinkCounts(self._sent - waiting, applied, slowest * LATENCY_BIN_NS / 1e6))

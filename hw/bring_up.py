@@ -1,0 +1,147 @@
+"""`milpies hw calibrate` and `hw test`: they work through the gateway, from any computer."""
+
+import argparse
+import math
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+import msgspec
+
+from hw import servo_map
+from hw.calibration import NOMINAL_OSCILLATOR_HZ, Calibration, ServoCalibration
+from hw.controller import Client, Controller
+from schemas.body import TICK_S
+from schemas.description import Description, Joint
+from schemas.description_file import load_description
+from schemas.errors import InputError, RunError, suggest
+
+GYRO_S = 4.0
+MAX_WOBBLE_DEG = 0.5
+TEST_RAD, TEST_S = 0.25, 1.2
+POSITIVE = {"swing": "forward", "lift": "up", "bend": "to the left", "mandible": "open"}
+
+Changes = dict[str, Any]
+
+
+def add_calibrate(parser: argparse.ArgumentParser, common: argparse.ArgumentParser) -> None:
+    parts = parser.add_subparsers(required=True, metavar="show|servo|board|stride|gyro|battery")
+
+    def part(name: str, summary: str, change: Callable[..., Changes]) -> argparse.ArgumentParser:
+        sub = parts.add_parser(name, help=summary, description=summary, parents=[common])
+        sub.set_defaults(call=calibrate, change=change)
+        return sub
+
+    part("show", "print the calibration", lambda *_: {})
+    servo = part("servo", "set a servo's trim, direction or limits", _servo)
+    servo.add_argument("joint", metavar="JOINT", help="as 'hw test' names it")
+    servo.add_argument("--trim", type=float, metavar="DEG", help="added to every angle")
+    servo.add_argument("--reversed", action=argparse.BooleanOptionalAction)
+    servo.add_argument("--min", type=float, metavar="DEG")
+    servo.add_argument("--max", type=float, metavar="DEG")
+    board = part("board", "correct a servo board's oscillator", _board)
+    board.add_argument("address", type=lambda text: int(text, 0), metavar="ADDRESS", help="such as 0x40")
+    board.add_argument(
+        "--measured-hz", type=float, required=True, help="of the pulses on any of its channels"
+    )
+    stride = part("stride", "correct the distance of a step", _stride)
+    stride.add_argument("--asked", type=float, required=True, metavar="METRES")
+    stride.add_argument("--walked", type=float, required=True, metavar="METRES")
+    part("gyro", "measure the gyro's bias; the robot must be still", _gyro)
+    battery = part(
+        "battery", "set the voltage below which it disarms", lambda args, *_: {"battery_min_v": args.min}
+    )
+    battery.add_argument("--min", type=float, required=True, metavar="VOLTS")
+
+
+def calibrate(args: argparse.Namespace) -> None:
+    with closing(Client(args.gateway, args.keys)) as client:
+        calibration = client.ask().calibration or Calibration(1)
+        if changes := args.change(args, calibration, client):
+            try:
+                calibration = msgspec.convert(msgspec.to_builtins(calibration) | changes, Calibration)
+            except msgspec.ValidationError as error:
+                raise InputError(f"That calibration is out of range, and was not saved: {error}.") from None
+            client.ask(calibration)
+    print(msgspec.json.format(msgspec.json.encode(calibration)).decode())
+
+
+def _servo(args: argparse.Namespace, old: Calibration, client: Client) -> Changes:
+    name = _joints(load_description(args.robot), [args.joint])[0].name
+    given = {"trim_deg": args.trim, "reversed": args.reversed, "min_deg": args.min, "max_deg": args.max}
+    servo = msgspec.to_builtins(old.servos.get(name, ServoCalibration()))
+    return {
+        "servos": msgspec.to_builtins(old.servos)
+        | {name: servo | {k: v for k, v in given.items() if v is not None}}
+    }
+
+
+def _board(args: argparse.Namespace, old: Calibration, client: Client) -> Changes:
+    boards = {joint.board for joint in load_description(args.robot).joints()}
+    if args.address not in boards:
+        raise InputError(f"The robot has no board at {args.address:#x}. {suggest('', map(hex, boards))}")
+    prescale = servo_map.prescale(old.oscillators_hz.get(args.address, NOMINAL_OSCILLATOR_HZ))
+    measured_hz = args.measured_hz * servo_map.PERIOD_COUNTS * (prescale + 1)
+    return {"oscillators_hz": old.oscillators_hz | {args.address: measured_hz}}
+
+
+def _stride(args: argparse.Namespace, old: Calibration, client: Client) -> Changes:
+    if not args.asked > 0:
+        raise InputError("--asked must be more than 0.")
+    return {"stride_factor": old.stride_factor * args.walked / args.asked}
+
+
+def _gyro(args: argparse.Namespace, old: Calibration, client: Client) -> Changes:
+    import numpy as np
+
+    print(f"Keep the robot still for {GYRO_S:g} s.", file=sys.stderr)
+    times_s: list[float] = []
+    headings_deg = []
+    while not times_s or times_s[-1] - times_s[0] < GYRO_S:
+        if (report := client.ask()).state.state == "unreachable" or not report.senses:
+            raise InputError(f"The gyro cannot be read: {report.state.reason}.")
+        times_s.append(report.stamp)
+        headings_deg.append(report.senses.heading_deg)
+        time.sleep(0.05)
+    turned_deg = np.unwrap(headings_deg, period=360)
+    line = np.polynomial.Polynomial.fit(times_s, turned_deg, 1)
+    drift_deg_s = float(line.deriv()(0))
+    if np.abs(turned_deg - line(np.array(times_s))).max() > MAX_WOBBLE_DEG + 0.1 * abs(drift_deg_s):
+        raise InputError("The robot moved, so nothing was saved.")
+    return {"gyro_bias_deg_s": round(old.gyro_bias_deg_s + drift_deg_s, 3)}
+
+
+def test(args: argparse.Namespace) -> None:
+    robot = load_description(args.robot)
+    joints = _joints(robot, args.joints)
+    if not args.yes:
+        if not sys.stdin.isatty():
+            raise InputError("This moves the robot. Add --yes to go ahead.")
+        input("This moves the robot. Put it on a stand, keep clear of it, and press Enter. ")
+    with closing(Controller(args.gateway, args.keys, robot)) as controller:
+        controller.client.arm()
+        for joint in joints:
+            print(f"{joint.name}: board {joint.board:#x}, channel {joint.channel}: ", end="")
+            print(f"{POSITIVE[joint.name.partition('_')[0]]}, and back", flush=True)
+            _nudge(controller, robot, joint)
+            if (state := controller.client.ask().state).state != "armed":
+                raise RunError(state.describe())
+
+
+def _nudge(controller: Controller, robot: Description, moving: Joint) -> None:
+    ticks, joints = round(TEST_S / TICK_S), robot.joints()
+    for tick in range(ticks + 5):
+        angle_rad = min(TEST_RAD, moving.limit_rad) * math.sin(math.pi * min(tick / ticks, 1)) ** 2
+        controller.beat(tick, [angle_rad * (joint == moving) for joint in joints])
+        time.sleep(TICK_S)
+
+
+def _joints(robot: Description, names: list[str]) -> list[Joint]:
+    """The named ones, or all."""
+    known = {joint.name: joint for joint in robot.joints()}
+    for name in names:
+        if name not in known:
+            raise InputError(f'The robot has no joint "{name}". {suggest(name, known)}')
+    return [known[name] for name in names or known]

@@ -1,0 +1,55 @@
+"""Compiles the firmware and the emulator rig, once for each version, and flashes the board."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from schemas.errors import InputError, RunError
+
+HERE = Path(__file__).parent
+AVR_FLAGS = ["-mmcu=atmega328p", "-DF_CPU=16000000UL", "-std=gnu11", "-Os", "-flto", "-Wall", "-Werror"]
+BOOTLOADER_BAUD = "115200"
+
+
+def firmware() -> Path:
+    return _compile("firmware", "avr-gcc", AVR_FLAGS, "gcc-avr avr-libc")
+
+
+def rig() -> Path:
+    return _compile("rig", "cc", ["-O2", "-lsimavr", "-lelf", "-lm"], "gcc libsimavr-dev libelf-dev")
+
+
+def flash(port: str) -> None:
+    board = ["-p", "atmega328p", "-c", "arduino", "-P", port, "-b", BOOTLOADER_BAUD]
+    if subprocess.call([_tool("avrdude", "avrdude"), *board, "-D", "-U", f"flash:w:{firmware()}:e"]):
+        raise RunError(
+            f"The UNO at {port} could not be flashed. If a gateway is using the port, end it first."
+        )
+
+
+def _compile(name: str, compiler: str, flags: list[str], packages: str) -> Path:
+    sources = sorted((HERE / name).glob("*.[ch]"))
+    version = hashlib.sha256(b"".join([repr(flags).encode(), *map(Path.read_bytes, sources)])).hexdigest()[
+        :12
+    ]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "milpies/builds"
+    if not (target := cache / f"{name}-{version}.elf").exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            files = [source for source in sources if source.suffix == ".c"]
+            command = [_tool(compiler, packages), *files, *flags, "-o", f"{scratch}/out"]
+            if (done := subprocess.run(command, capture_output=True, text=True)).returncode:  # type: ignore[arg-type]
+                raise InputError(
+                    f"The {name} did not compile. It needs the packages {packages}:\n{done.stderr}"
+                )
+            Path(scratch, "out").replace(target)
+    return target
+
+
+def _tool(name: str, packages: str) -> str:
+    if not (found := shutil.which(name)):
+        raise InputError(f"{name} is not installed. On Debian or Ubuntu: sudo apt install {packages}")
+    return found

@@ -1,0 +1,65 @@
+"""What differs between one built robot and the next. The gateway keeps it, on the robot's own computer."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from graph import learned
+from schemas.errors import InputError
+
+NOMINAL_OSCILLATOR_HZ = 25e6
+MAX_BYTES = 1 << 20
+
+Degrees = Annotated[float, Meta(ge=-90, le=90)]
+
+
+class ServoCalibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    trim_deg: Annotated[float, Meta(ge=-30, le=30)] = 0.0
+    reversed: bool = False
+    min_deg: Degrees = -90.0
+    max_deg: Degrees = 90.0
+    """Of the joint. The description's limits hold as well."""
+
+    def __post_init__(self) -> None:
+        if not self.min_deg <= 0 <= self.max_deg:
+            raise ValueError("a servo's limits must include its stance, at 0 degrees")
+
+
+class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    version: Literal[1]
+    servos: dict[str, ServoCalibration] = {}
+    oscillators_hz: dict[int, Annotated[float, Meta(ge=18e6, le=32e6)]] = {}
+    """By I2C address."""
+    stride_factor: Annotated[float, Meta(ge=0.3, le=3)] = 1.0
+    gyro_bias_deg_s: Annotated[float, Meta(ge=-25, le=25)] = 0.0
+    battery_min_v: Annotated[float, Meta(ge=0, le=14)] = 6.6
+    """3.3 V for each of two lithium cells."""
+
+
+def default_path() -> Path:
+    return learned.path("calibration").with_suffix(".json")
+
+
+def load(path: Path) -> Calibration:
+    if not path.exists():
+        return Calibration(1)
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES)
+    try:
+        return msgspec.convert(json.loads(data, object_pairs_hook=_unique), Calibration, str_keys=True)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a valid calibration: {error}.") from None
+
+
+def save(calibration: Calibration, path: Path) -> None:
+    learned.write(path, msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
+
+
+def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+        raise ValueError(f'"{repeated[0]}" is given twice')
+    return dict(pairs)

@@ -1,0 +1,195 @@
+"""`milpies hw`. The gateway's computer has few libraries, so each command imports what it needs itself."""
+
+import argparse
+import contextlib
+import os
+import pkgutil
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from hw import build, calibration, ports, protocol
+from hw.controller import Client
+from schemas.errors import InputError, RunError
+
+
+def hw(parser: argparse.ArgumentParser, arguments: list[str], simulated_body: str) -> int:
+    """`simulated_body` names the actor that the emulated board moves."""
+    actions = parser.add_subparsers(required=True, metavar="COMMAND")
+    port, keys, robot, attached = (argparse.ArgumentParser(add_help=False) for _ in range(4))
+    port.add_argument("--port", help="the Arduino's serial port (default: the one that is plugged in)")
+    keys.add_argument("--keys", default="", metavar="FILE", help=f"(default: {protocol.default_keys()})")
+    robot.add_argument("--robot", default="", metavar="FILE", help="your own robot description")
+    attached.add_argument("--attached", action="store_true", help="end when standard input closes")
+    remote = argparse.ArgumentParser(add_help=False, parents=[keys])
+    remote.add_argument("--gateway", default=protocol.DEFAULT_ADDRESS, metavar="HOST[:PORT]")
+    both = argparse.ArgumentParser(add_help=False, parents=[remote, robot])
+
+    def action(
+        name: str, summary: str, call: Callable[..., None] | None, *parents: argparse.ArgumentParser
+    ) -> argparse.ArgumentParser:
+        sub = actions.add_parser(name, help=summary, description=summary, parents=parents)
+        sub.set_defaults(call=call)
+        return sub
+
+    action("flash", "compile the firmware and write it to the UNO", _flash, port)
+    action("keys", "make the keys that a gateway needs on a network", _keys, keys)
+    gateway = action("gateway", "connect the robot to a controller", _gateway, port, keys, attached)
+    gateway.add_argument("--listen", default=protocol.DEFAULT_ADDRESS, metavar="HOST[:PORT]")
+    gateway.add_argument(
+        "--camera", default="0", help='a number, a device, a JPEG that is kept fresh, or "none"'
+    )
+    gateway.add_argument("--calibration", type=Path, default=calibration.default_path(), metavar="FILE")
+    action("status", "print the robot's state and senses", _status, remote)
+    action("arm", "let the running graph move the robot", _arm, remote)
+    action("disarm", "cut the servos' pulses", _disarm, remote)
+    calibrate = action("calibrate", "correct servos, boards, stride, gyro or battery limit", None)
+    test = action(
+        "test", "move one joint at a time", lambda args: pkgutil.resolve_name("hw.bring_up:test")(args), both
+    )
+    test.add_argument("joints", nargs="*", metavar="JOINT", help="(default: all)")
+    test.add_argument("--yes", action="store_true", help="do not ask first")
+    action("drawing", "print a dimensioned drawing, as SVG", _drawing, robot)
+    emulate = action(
+        "emulate", "run the firmware on an emulated UNO, with the simulated body", _emulate, robot, attached
+    )
+    emulate.add_argument(
+        "--port", type=Path, default=Path("uno"), help="the serial port to make (default: uno)"
+    )
+    emulate.add_argument(
+        "--camera", type=Path, default=Path("uno.jpg"), help="its picture (default: uno.jpg)"
+    )
+    emulate.add_argument("--world", default="home", metavar="empty|home|random|FILE")
+    emulate.add_argument("--snapshot", default="", metavar="FILE")
+    emulate.add_argument("--seed", type=int, default=0)
+    emulate.add_argument("--json", action="store_true", help="print the scene and then the ground truth")
+    emulate.set_defaults(simulated_body=simulated_body)
+    if arguments[:1] == ["calibrate"]:
+        pkgutil.resolve_name("hw.bring_up:add_calibrate")(calibrate, both)
+    args = parser.parse_args(arguments)
+    args.call(args)
+    return 0
+
+
+def doctor() -> list[tuple[bool, str]]:
+    if not (found := ports.candidates()):
+        return [(False, "Arduino: none is plugged in, which only the real robot needs.")]
+    lines = []
+    for port, maker in found.items():
+        try:
+            ports.check_access(port)
+            lines.append((True, f"Arduino: {port} ({maker})."))
+        except InputError as error:
+            lines.append((False, f"Arduino: {error}"))
+    return lines
+
+
+def _flash(args: argparse.Namespace) -> None:
+    port = args.port or ports.find_port()
+    ports.check_access(port)
+    build.flash(port)
+
+
+def _keys(args: argparse.Namespace) -> None:
+    protocol.make_keys(path := Path(args.keys or protocol.default_keys()))
+    print(
+        f"The keys are in {path}. Copy that file to the same place on the other computer, and keep it secret."
+    )
+
+
+def _gateway(args: argparse.Namespace) -> None:
+    from hw.camera import Camera
+    from hw.gateway import Gateway
+    from hw.uno import Uno
+
+    uno = Uno(args.port)
+    gateway = Gateway(
+        args.listen, args.keys, uno, None if args.camera == "none" else Camera(args.camera), args.calibration
+    )
+    uno.open()
+    print(f"The gateway listens at {gateway.address}", flush=True)
+    with _until_ended(args.attached):
+        gateway.serve(say=lambda line: None if args.attached else print(line, flush=True))
+
+
+def _status(args: argparse.Namespace) -> None:
+    with contextlib.closing(Client(args.gateway, args.keys)) as client:
+        report = client.ask()
+    print(report.state.describe())
+    print(f"controller: {'connected' if report.controlled else 'none'}")
+    for name, value in msgspec.to_builtins(report.senses).items() if report.senses else ():
+        if name != "freezes":
+            print(
+                f"{name}:",
+                *(
+                    round(v, 2) if isinstance(v, float) else v
+                    for v in (value if isinstance(value, tuple) else [value])
+                ),
+            )
+
+
+def _arm(args: argparse.Namespace) -> None:
+    with contextlib.closing(Client(args.gateway, args.keys)) as client:
+        client.arm()
+        print(client.ask().state.describe())
+
+
+def _disarm(args: argparse.Namespace) -> None:
+    with contextlib.closing(Client(args.gateway, args.keys)) as client:
+        for _ in range(20):
+            client.ask()
+            client.send(protocol.Disarm())
+            time.sleep(0.05)
+            if (state := client.ask().state).state == "disarmed":
+                print(state.describe())
+                return
+    raise RunError(f"The robot did not confirm. Use the emergency stop. {state.describe()}")
+
+
+def _drawing(args: argparse.Namespace) -> None:
+    from hw.drawing import draw
+    from schemas.description_file import load_description
+
+    print(draw(load_description(args.robot)), end="")
+
+
+def _emulate(args: argparse.Namespace) -> None:
+    from hw.emulator import Emulator
+    from hw.plant import animate
+    from schemas.description_file import load_description
+
+    def tell(message: object) -> None:
+        if args.json:
+            print(msgspec.json.encode(message).decode(), flush=True)
+
+    if args.camera.exists():
+        raise InputError(f"{args.camera} already exists. Choose another name with --camera.")
+    body = pkgutil.resolve_name(args.simulated_body)(
+        world=args.world, robot=args.robot, snapshot=args.snapshot
+    )
+    body.prepare()
+    with _until_ended(args.attached), Emulator(load_description(args.robot), args.port) as emulator:
+        if not args.json:
+            print(f"Now run: milpies hw gateway --port {args.port} --camera {args.camera}", flush=True)
+        try:
+            animate(emulator, body, args.seed, args.camera, tell)
+        finally:
+            args.camera.unlink(missing_ok=True)
+
+
+def _until_ended(attached: bool) -> contextlib.AbstractContextManager[None]:
+    """Ctrl-C, a kill and, if `attached`, the end of standard input all end a service in good order."""
+
+    def watch_input() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if attached:
+        threading.Thread(target=watch_input, daemon=True).start()
+    return contextlib.suppress(KeyboardInterrupt)

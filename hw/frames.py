@@ -1,0 +1,107 @@
+"""The serial protocol's frames, as docs/serial.md defines them."""
+
+import struct
+import zlib
+from enum import IntEnum
+from typing import NamedTuple
+
+VERSION = 1
+BAUD = 500_000
+MAX_BOARDS = 6
+MAX_FRAME_BYTES = 400  # The longest frame, with every byte escaped.
+
+END, ESC, ESC_END, ESC_ESC = b"\xc0", b"\xdb", b"\xdb\xdc", b"\xdb\xdd"
+
+
+class Kind(IntEnum):
+    PING = 1
+    SETUP = 2
+    SERVOS = 3
+    ARM = 4
+    HOLD = 5
+    DISARM = 6
+    TARGETS = 7
+    STATUS = 0x80
+
+
+class State(IntEnum):
+    DISARMED = 0
+    ARMING = 1
+    ARMED = 2
+    HOLDING = 3
+
+
+REASONS = (
+    "",
+    "the board has started",
+    "it was told to",
+    "its controller went silent",
+    "the emergency stop was pressed, or is not wired",
+    "the battery is low",
+    "it has tipped over",
+    "a servo board does not answer on the I2C bus",
+    "the IMU does not answer on the I2C bus",
+    "it has no servo map",
+)
+STARTED, SILENCE = 1, 3
+
+SETUP = struct.Struct(f"<IHHBB{2 * MAX_BOARDS}s")
+SERVO = struct.Struct("<B4H")
+_STATUS = struct.Struct("<5BI3H3H3h2IH")
+
+NO_SENSOR = 0xFFFF
+
+
+class Frame(NamedTuple):
+    kind: int
+    sequence: int
+    payload: bytes = b""
+    version: int = VERSION
+
+    def encode(self) -> bytes:
+        body = bytes((self.version, self.kind, self.sequence)) + self.payload
+        body += zlib.crc32(body).to_bytes(4, "little")
+        return END + body.replace(ESC, ESC_ESC).replace(END, ESC_END) + END
+
+
+class Status(NamedTuple):
+    state: int
+    reason: int
+    arming: int
+    loaded: int
+    gripping: int
+    setup_id: int
+    applied: int
+    bad_frames: int
+    clamped: int
+    echoes_us: tuple[int, ...]
+    gravity: tuple[int, ...]
+    turned: int
+    turning_ms: int
+    battery: int
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Status | None":
+        if frame.kind != Kind.STATUS or frame.version != VERSION or len(frame.payload) != _STATUS.size:
+            return None
+        values = _STATUS.unpack(frame.payload)
+        return cls._make((*values[:9], values[9:12], values[12:15], *values[15:]))
+
+
+class Parser:
+    """Finds whole, checked frames in a stream that may hold anything."""
+
+    def __init__(self) -> None:
+        self.bad_frames = 0
+        self._partial = b""
+
+    def feed(self, data: bytes) -> list[Frame]:
+        *pieces, partial = (self._partial + data).split(END)
+        self._partial, frames = partial[:MAX_FRAME_BYTES], []
+        for piece in filter(None, pieces):
+            body = piece.replace(ESC_END, END).replace(ESC_ESC, ESC)
+            if len(body) >= 7 and zlib.crc32(body[:-4]).to_bytes(4, "little") == body[-4:]:
+                frames.append(Frame(body[1], body[2], body[3:-4], body[0]))
+            else:
+                self.bad_frames += 1
+        return frames

@@ -1,0 +1,190 @@
+"""Runs on the robot's own computer, between one controller and the firmware."""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+import zmq
+from zmq.auth.thread import ThreadAuthenticator
+
+from hw import calibration, protocol
+from hw.camera import Camera
+from hw.frames import REASONS, State
+from hw.sensing import Sensing
+from hw.servo_map import ServoMap
+from hw.uno import Uno
+from schemas.body import Senses
+from schemas.description import Description
+from schemas.errors import InputError
+from schemas.hardware import BodyState
+
+STALE_S = 0.15
+"""A controller that is silent for this long, or whose notes are this old, leaves the robot holding still."""
+
+FORGOTTEN_S = 1.0
+"""After this, another may take its place."""
+
+REPORT_S = 0.05
+POLL_MS = 5
+DEFAULT_RANGE_M = 4.0
+
+
+class Gateway:
+    def __init__(
+        self, address: str, keys_file: str, uno: Uno, camera: Camera | None, calibration_path: Path
+    ) -> None:
+        endpoint, self._keys = protocol.resolve(address, keys_file)
+        self._uno, self._camera, self._calibration_path = uno, camera, calibration_path
+        self._calibration = calibration.load(calibration_path)
+        self._sensing = Sensing()
+        self._senses: Senses | None = None
+        self._robot: Description | None = None
+        self._session: int | None = None
+        self._peer = b""
+        self._beat_s = self._claimed_s = self._reported_s = -math.inf
+        self._context: zmq.Context = zmq.Context()
+        self._socket = protocol.make_socket(self._context, zmq.ROUTER)
+        self._authenticator = ThreadAuthenticator(self._context)
+        if self._keys:
+            self._authenticator.configure_curve_callback(credentials_provider=self)
+            self._authenticator.start()
+            self._socket.curve_server, self._socket.curve_secretkey = True, self._keys.gateway[1].encode()
+        try:
+            self._socket.bind(endpoint)
+        except zmq.ZMQError as error:
+            self._close()
+            raise InputError(f"The gateway cannot listen at {address}: {error.strerror}.") from None
+        self.address = self._socket.get_string(zmq.LAST_ENDPOINT).removeprefix("tcp://")
+
+    def callback(self, domain: str, key: bytes) -> bool:
+        """Whether a peer's key is let in. The authenticator calls it by this name."""
+        return bool(self._keys and key == self._keys.controller[0].encode())
+
+    def serve(self, say: Callable[[str], None]) -> None:
+        """Until it is interrupted. It leaves the robot disarmed."""
+        shown = ""
+        try:
+            while True:
+                self._step()
+                if shown != (shown := self._state().describe()):
+                    say(shown)
+        finally:
+            self._uno.disarm()
+            deadline = time.monotonic() + 0.2
+            while (
+                self._uno.status and self._uno.status.state != State.DISARMED and time.monotonic() < deadline
+            ):
+                self._uno.step()
+                time.sleep(0.002)
+            self._uno.close()
+            self._close()
+
+    def _close(self) -> None:
+        self._socket.close()
+        if self._keys:
+            self._authenticator.stop()
+
+    def _step(self) -> None:
+        uno = self._uno
+        zmq.zmq_poll(
+            [(self._socket, zmq.POLLIN), *([(uno.line.fileno(), zmq.POLLIN)] if uno.line else [])], POLL_MS
+        )
+        uno.set_controlled(self._controlled())  # First: beats that come after a pause do not excuse it.
+        with contextlib.suppress(zmq.Again):
+            for _ in range(64):
+                peer, *parts = self._socket.recv_multipart(zmq.NOBLOCK)
+                self._hear(peer, parts[0])
+        fresh = uno.step()
+        if fresh and uno.status:
+            max_m = self._robot.ranges.max_m if self._robot else DEFAULT_RANGE_M
+            self._senses = self._sensing.read(uno.status, max_m, self._calibration.gyro_bias_deg_s)
+        if self._session is not None:
+            if fresh or time.monotonic() > self._reported_s + REPORT_S:
+                self._reported_s = time.monotonic()
+                self._send(self._peer, self._report(self._senses if fresh else None))
+            if self._camera and (jpeg := self._camera.take()):
+                self._send(self._peer, protocol.Picture(jpeg))
+
+    def _controlled(self) -> bool:
+        return time.monotonic() < self._beat_s + STALE_S
+
+    def _is_taken(self) -> bool:
+        return time.monotonic() < max(self._beat_s, self._claimed_s) + FORGOTTEN_S
+
+    def _hear(self, peer: bytes, data: bytes) -> None:
+        try:
+            match note := protocol.decode_request(data):
+                case protocol.Beat() if note.session == self._session and _is_fresh(note.stamp):
+                    self._beat(note)
+                case protocol.Claim():
+                    self._claim(peer, note)
+                case protocol.Release() if note.session == self._session:
+                    self._uno.disarm()
+                    self._session, self._beat_s, self._claimed_s = None, -math.inf, -math.inf
+                case protocol.Arm() if _is_fresh(note.stamp):
+                    self._uno.arm()
+                case protocol.Disarm():
+                    self._uno.disarm()
+                case protocol.Ask():
+                    if note.calibration:
+                        self._calibrate(note.calibration)
+                    self._send(peer, self._report(self._senses, with_calibration=True))
+        except msgspec.DecodeError as error:
+            self._send(
+                peer, protocol.Refusal(f"The gateway cannot read a note ({error}). Is it the same Milpiés?")
+            )
+        except (InputError, OSError) as error:
+            self._send(peer, protocol.Refusal(str(error)))
+
+    def _beat(self, beat: protocol.Beat) -> None:
+        if not self._controlled() and self._state().state in ("armed", "arming"):
+            return  # The firmware has yet to hold, as it must after any silence.
+        self._beat_s = time.monotonic()
+        self._uno.set_controlled(True)
+        angles, servos = beat.angles_rad, self._uno.map
+        if angles and servos and len(angles) == len(servos) and all(map(math.isfinite, angles)):
+            self._uno.follow(beat.number, servos.targets(angles))
+
+    def _claim(self, peer: bytes, claim: protocol.Claim) -> None:
+        if claim.version != protocol.VERSION:
+            raise InputError(
+                f"The gateway has protocol {protocol.VERSION}, and its controller {claim.version}."
+            )
+        if claim.session != self._session:
+            if self._is_taken():
+                raise InputError("Another controller has the robot.")
+            self._uno.map, self._robot = ServoMap(claim.robot, self._calibration), claim.robot
+            if self._camera:
+                self._camera.size_px = claim.robot.camera.width_px, claim.robot.camera.height_px
+        self._session, self._peer, self._claimed_s = claim.session, peer, time.monotonic()
+        self._send(peer, self._report(None, with_calibration=True))
+
+    def _calibrate(self, new: calibration.Calibration) -> None:
+        if self._is_taken():
+            raise InputError("A controller has the robot. End its run before calibrating.")
+        calibration.save(new, self._calibration_path)
+        self._calibration, self._session = new, None
+
+    def _state(self) -> BodyState:
+        if not (status := self._uno.status):
+            return BodyState("unreachable", self._uno.trouble)
+        if self._uno.map and not self._uno.ready:
+            return BodyState("unreachable", "the board is being set up")
+        reason = REASONS[status.reason] if status.reason < len(REASONS) else "unknown"
+        return BodyState(State(status.state).name.lower(), reason)  # type: ignore[arg-type]
+
+    def _report(self, senses: Senses | None, with_calibration: bool = False) -> protocol.Report:
+        shared = self._calibration if with_calibration else None
+        return protocol.Report(
+            time.monotonic(), self._state(), senses, self._controlled(), self._uno.applied, shared
+        )
+
+    def _send(self, peer: bytes, note: protocol.Note) -> None:
+        self._socket.send_multipart((peer, protocol.encode(note)))  # A full queue drops it.
+
+
+def _is_fresh(stamp: float) -> bool:
+    return 0 <= time.monotonic() - stamp <= STALE_S + REPORT_S

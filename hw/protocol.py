@@ -1,0 +1,141 @@
+"""What a gateway and its controller say to each other over ZeroMQ, and the keys that protect it."""
+
+import ipaddress
+import os
+import socket
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import zmq
+
+from hw.calibration import Calibration
+from schemas.body import Senses
+from schemas.description import Description
+from schemas.errors import InputError
+from schemas.hardware import BodyState
+
+VERSION = 1
+DEFAULT_PORT = 5870
+DEFAULT_ADDRESS = f"127.0.0.1:{DEFAULT_PORT}"
+MAX_MESSAGE_BYTES = 4 << 20
+
+
+class Note(msgspec.Struct, tag=True):
+    pass
+
+
+class Claim(Note):
+    """Asks to be the one controller. It is repeated, so a gateway that restarts learns the robot again."""
+
+    version: int
+    session: int
+    robot: Description
+
+
+class Beat(Note):
+    """The controller is alive. With no angles, the legs stay as they are."""
+
+    session: int
+    stamp: float
+    """That of the latest report, by which the gateway tells how old this is."""
+    number: int = 0
+    angles_rad: tuple[float, ...] | None = None
+
+
+class Release(Note):
+    session: int
+
+
+class Arm(Note):
+    stamp: float
+
+
+class Disarm(Note):
+    pass
+
+
+class Ask(Note):
+    """For a report. With a calibration, which it replaces and saves, only while there is no controller."""
+
+    calibration: Calibration | None = None
+
+
+class Report(Note):
+    stamp: float
+    state: BodyState
+    senses: Senses | None = None
+    controlled: bool = False
+    applied: int = -1
+    """The number of the last targets that reached the servo boards."""
+    calibration: Calibration | None = None
+    """In answer to a claim or a question."""
+
+
+class Picture(Note):
+    jpeg: bytes
+
+
+class Refusal(Note):
+    text: str
+
+
+encode = msgspec.msgpack.Encoder().encode
+decode_request = msgspec.msgpack.Decoder(Claim | Beat | Release | Arm | Disarm | Ask).decode
+decode_answer = msgspec.msgpack.Decoder(Report | Picture | Refusal).decode
+
+
+class Keys(msgspec.Struct, forbid_unknown_fields=True):
+    """CurveZMQ keys. The gateway and its controllers hold the same file."""
+
+    version: int
+    gateway: tuple[str, str]
+    controller: tuple[str, str]
+    """Each is a public key and its secret one."""
+
+
+def default_keys() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "milpies/robot.key"
+
+
+def make_keys(path: Path) -> None:
+    gateway, controller = (
+        (public.decode(), secret.decode()) for public, secret in (zmq.curve_keypair() for _ in "ab")
+    )
+    if path.exists():
+        raise InputError(f"{path} already exists. Remove it to make new keys.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        file.write(msgspec.json.encode(Keys(1, gateway, controller)))
+
+
+def resolve(address: str, keys_file: str) -> tuple[str, Keys | None]:
+    """The endpoint of `HOST[:PORT]`, and the keys that any address but loopback needs."""
+    host, _, port = address.partition(":")
+    try:
+        ip = socket.gethostbyname(host)
+        endpoint = f"tcp://{ip}:{int(port or DEFAULT_PORT)}"
+    except (OSError, ValueError):
+        raise InputError(f'"{address}" is no address. Write HOST or HOST:PORT.') from None
+    if ipaddress.ip_address(ip).is_loopback and not keys_file:
+        return endpoint, None
+    path = Path(keys_file or default_keys())
+    if not path.exists():
+        raise InputError(
+            f'{address} needs keys. Run "milpies hw keys" once, and copy {path} to the other computer.'
+        )
+    try:
+        keys = msgspec.json.decode(path.read_text("utf-8-sig", "replace"), type=Keys)
+    except msgspec.DecodeError:
+        keys = None
+    if not keys or any(len(key) != 40 for key in (*keys.gateway, *keys.controller)):
+        raise InputError(f'{path} does not hold keys that "milpies hw keys" made.')
+    return endpoint, keys
+
+
+def make_socket(context: zmq.Context[Any], kind: int) -> zmq.Socket[bytes]:
+    """Its queues are short, and it notices a dead connection."""
+    made = context.socket(kind)
+    made.linger, made.sndhwm, made.maxmsgsize = 100, 8, MAX_MESSAGE_BYTES
+    made.heartbeat_ivl, made.heartbeat_timeout, made.connect_timeout = 250, 1000, 1000
+    return made
