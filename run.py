@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from pathlib import Path
 from pkgutil import resolve_name
 
 # Each is called as function(parser, arguments) and returns the exit status.
@@ -43,12 +44,13 @@ def doctor(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 
 def main() -> int:
-    # One thread each keeps results equal between runs. It must be set before numpy loads.
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     from graph.commands.shell import call
 
     return call(COMMANDS, RUN, sys.argv[1:])
 
 
 if __name__ == "__main__":
+    own = Path(__file__).absolute().parent / ".venv/bin/python"
+    if sys.prefix == sys.base_prefix and own.exists():  # A checkout's environment needs no activating.
+        os.execv(own, [own, __file__, *sys.argv[1:]])
     sys.exit(main())

@@ -1,7 +1,18 @@
 """Runs a graph from Python."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Any
+
+
+def use_one_thread() -> None:
+    """Numeric libraries give the same results from run to run only on one thread."""
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    if "numpy" in sys.modules:  # It has read those already.
+        from threadpoolctl import threadpool_limits
+
+        threadpool_limits(1)
 
 
 def run(
@@ -22,6 +33,7 @@ def run(
     from graph.launch.session import Recording, launch
     from graph.outcome import Outcome
 
+    use_one_thread()
     plan = check(load(graph), Settings(options or {}, set or {}, seed, duration_s, fast))
     survey(plan, record_media=False)
     recording = Recording(Path(record)) if record else None

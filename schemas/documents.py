@@ -104,8 +104,13 @@ def parse(source: bytes | str, name: str, folder: Path | None = None) -> Node:
     try:
         root = yaml.compose(source, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        problem = "a tab is used for indenting; use spaces" if "'\\t'" in str(error) else error.problem
-        raise InputError(f"{where(error.problem_mark)}: is not valid YAML: {problem}.") from None
+        problem, mark = error.problem, error.problem_mark
+        if "'\\t'" in str(error):
+            problem = "a tab is used for indenting; use spaces"
+        elif mark and "\xa0" in (mark.buffer or ""):
+            line = (mark.buffer or "").partition("\xa0")[0].count("\n") + 1
+            problem = f"{problem}. Line {line} has a no-break space, which YAML does not take for a space"
+        raise InputError(f"{where(mark)}: is not valid YAML: {problem}.") from None
     except yaml.YAMLError:
         raise InputError(f"{name}: is not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:

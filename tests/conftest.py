@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+from graph.api import use_one_thread
+
+use_one_thread()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -27,7 +29,9 @@ def missing_groups():
     elif subprocess.run(["unshare", "--net", "--map-root-user", "true"], capture_output=True).returncode:
         missing["system"] = "this user may not make a network namespace"
     if "system" in missing or os.geteuid() or not Path("/dev/net/tun").exists():
-        missing["cluster"] = "they make hosts out of namespaces, which takes root, ip, unshare and /dev/net/tun"
+        missing["cluster"] = (
+            "they make hosts out of namespaces, which takes root, ip, unshare and /dev/net/tun"
+        )
     if not (shutil.which("avr-gcc") and shutil.which("cc") and Path("/usr/include/simavr").is_dir()):
         missing["firmware"] = "gcc, gcc-avr, avr-libc, libsimavr-dev and libelf-dev must be installed"
     return missing

@@ -6,6 +6,7 @@ import pkgutil
 import sys
 from typing import NoReturn
 
+from graph.api import use_one_thread
 from schemas.errors import InputError, RunError
 
 INTERRUPTED = 130
@@ -27,6 +28,8 @@ def examine(parser: argparse.ArgumentParser, arguments: list[str], *checks: str)
 
 def call(commands: dict[str, tuple[str, str]], default: str, arguments: list[str]) -> int:
     """Calls the command that the first argument names, or else `default` with all the arguments."""
+    use_one_thread()
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if arguments and arguments[0] in commands:
         target, summary = commands[arguments[0]]
         parser = Parser(prog=f"milpies {arguments[0]}", description=f"{summary[0].upper()}{summary[1:]}.")

@@ -7,11 +7,13 @@ from typing import Any
 
 from graph.launch import ray_services
 
+_TOKEN = secrets.token_hex(32)  # Ray reads it once in a process, however many runs that makes.
+
 
 @contextlib.contextmanager
 def running(workers: int) -> Iterator[Any]:
     """Starts Ray with this many workers ready, and yields its module."""
-    environment = {"RAY_AUTH_TOKEN": secrets.token_hex(32), "RAY_enable_worker_prestart": "1"}
+    environment = {"RAY_AUTH_TOKEN": _TOKEN, "RAY_enable_worker_prestart": "1"}
     with ray_services.tamed(ray_services.LOOPBACK, environment) as (ray, folder):
         ray_services.init(
             ray,

@@ -12,7 +12,7 @@ from graph.files.check import find_actor
 from graph.files.format import GraphFile
 from graph.logs import trust
 from graph.logs.reader import Log
-from graph.plan import REQUESTS, Plan
+from graph.plan import REQUESTS, Plan, Port
 from schemas.errors import InputError, suggest
 
 FOREIGN = "graph.logs.playback:Foreign"
@@ -42,7 +42,9 @@ def restore(log: Log, file: GraphFile | None, only: str | None, scratch: Path) -
             )
         spec.use = classes.name_of(cls)
         spec.params = _params(log, name, cls, scratch / name)
-        _check_ports(log, name, cls)
+        _check_inputs(log, name, cls)
+        for output in outputs(cls):  # One that the actor has gained since has nothing to be compared with.
+            plan.ports.setdefault(f"{name}.{output}", Port(kind="", display=True))
     for name, port in plan.ports.items():
         port.kind = classes.name_of(kind) if (kind := kinds[name]) else FOREIGN
     for edge in plan.edges:
@@ -89,9 +91,7 @@ def _params(log: Log, name: str, cls: type[Actor], folder: Path) -> dict[str, ob
     return values
 
 
-def _check_ports(log: Log, name: str, cls: type[Actor]) -> None:
+def _check_inputs(log: Log, name: str, cls: type[Actor]) -> None:
     for edge in log.plan.edges:
         if edge.reader == name and edge.input not in inputs(cls):
             raise InputError(f'{log.path}: "{name}" no longer has the input "{edge.input}".')
-    for port in {f"{name}.{output}" for output in outputs(cls)} - log.plan.ports.keys():
-        raise InputError(f'{log.path} has no port "{port}": the actor has changed since it was recorded.')

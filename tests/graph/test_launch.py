@@ -111,6 +111,11 @@ def test_an_exception_shows_the_users_traceback_and_its_message(where, chain, mi
     assert "ZeroDivisionError" in milpies("replay", log, "--graph", chain, status=1).stderr
 
 
+def test_one_program_may_run_on_ray_twice(chain):
+    run = f"graph.run({str(chain)!r}, fast=True, duration_s=1)['digest']"
+    subprocess.run([sys.executable, "-c", f"import graph; assert {run} == {run}"], check=True)
+
+
 def test_what_is_learned_is_kept_and_replay_leaves_it_alone(write_graph, milpies, tmp_path):
     path = write_graph(
         counter=("Counter", {}, {}),

@@ -38,12 +38,13 @@ def test_the_wanted_type_decides_what_a_scalar_means():
         ("point: [1]", "needs 2 values"),
         ("word: [a]", "a single value"),
         ("names:\n\t- a", "a tab"),
+        ("size:\xa01\nword: a", "Line 1 has a no-break space"),
         ("word: año".encode("latin-1"), "not UTF-8"),
         ("[" * 5000, "nested deeper"),
         ("&a [*a]", "nested deeper"),
         ("a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(28)), "aliases"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_input_names_its_cause(text, error):
     with pytest.raises(InputError, match=error):
