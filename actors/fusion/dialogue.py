@@ -72,14 +72,11 @@ class Dialogue:
     def take(self, new: Sensed, now_ns: int, pending: set[Channel]) -> list[Result]:
         """The results that new evidence brings. `pending` are the channels that have announced an onset."""
         evidence, reading = new.evidence, new.evidence.reading
-        if evidence.attention or (reading and reading.attention):
+        if calls := evidence.attention or (reading and reading.attention):
             self._called_ns = max(new.end_ns, self._called_ns or 0)
-            if not evidence.candidates and not (reading and reading.meant):
-                return [
-                    Result(Verdict("accepted", "te atiendo", weights={evidence.channel: 1}), None, (new,))
-                ]
         if not evidence.candidates and not (reading and reading.meant):
-            return [Result(weighing.weigh([evidence], {}), None, (new,))]
+            attending = Verdict("accepted", "te atiendo", weights={evidence.channel: 1})
+            return [Result(attending if calls else weighing.weigh([evidence], {}), None, (new,))]
         if self._repeats_spotter(new):
             return []
         episode = self._continued(new) or self._partner(new)
@@ -122,10 +119,8 @@ class Dialogue:
         """The episode of an utterance that went on after a pause, less the part that `new` reports again."""
         for episode in self._episodes if new.evidence.continues else ():
             for old in episode.parts:
-                if (old.evidence.channel, old.evidence.onset_ns) == (
-                    new.evidence.channel,
-                    new.evidence.onset_ns,
-                ):
+                same_channel = old.evidence.channel == new.evidence.channel
+                if same_channel and old.evidence.onset_ns == new.evidence.onset_ns:
                     episode.parts.remove(old)
                     return episode
         return None

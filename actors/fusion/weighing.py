@@ -17,8 +17,8 @@ from actors.fusion import slots
 from schemas.command import Action, Channel, Command
 from schemas.evidence import OFFERED_FROM, STOP, SURE, Commands, Evidence, Reading, Verdict
 
-# The share of a channel's sure results that are right, as benchmarks/fusion.py prints it.
-RELIABILITY: dict[Channel, float] = {"speech": 0.99, "signs": 0.98, "text": 0.999}
+# The share of a channel's sure results that are right, from benchmarks/fusion.py, as (right + 1) / (all + 2).
+RELIABILITY: dict[Channel, float] = {"speech": 0.997, "signs": 0.986, "text": 0.999}
 COINCIDENCE = 12  # Unrelated evidence names the same action about once in as many times as there are letters.
 LIKELIER = 1.5  # The prior of what usually follows. It settles a close call, and never makes a command.
 
@@ -81,6 +81,9 @@ def _vote(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
     if not voters:
         reason = next((each.reading.reason for each in pair if each.reading), "")
         return Verdict("refused", reason or "no es una orden", weights=_equal(pair))
+    firm = [each for each in voters if each.candidates[0].probability >= SURE]
+    if len(firm) == 1 and len({each.candidates[0].commands[0].action for each in voters}) > 1:
+        voters = firm  # A channel's doubtful guess is no real conflict, and does not undo a sure result.
     odds = {each.channel: _odds(each) for each in voters}
     belief = _posterior(list(odds.values()), likely)
     action = max(belief, key=belief.__getitem__)
@@ -88,9 +91,9 @@ def _vote(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
     weights = {channel: round(share / sum(support.values()), 3) for channel, share in support.items()}
     verdict = Verdict("in doubt", "¿cuál orden?", probability=belief[action], weights=weights)
 
-    firm = [each.candidates[0].commands for each in voters if each.candidates[0].probability >= SURE]
-    if len(firm) == 2 and not slots.merge(*firm):
-        return replace(verdict, reason="los canales se contradicen: ¿cuál orden?", choices=tuple(firm))
+    claims = tuple(each.candidates[0].commands for each in firm)
+    if len(claims) == 2 and not slots.merge(*claims):
+        return replace(verdict, reason="los canales se contradicen: ¿cuál orden?", choices=claims)
     needed = SURE * min(RELIABILITY[channel] for channel in odds) - 1e-9
     if sum(belief.values()) < needed:
         return replace(verdict, outcome="refused", reason="no entendí con seguridad")

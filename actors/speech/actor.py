@@ -9,14 +9,14 @@ from actors.speech import engines
 from graph.actor import Actor, File, Folder, Output
 from schemas.evidence import Caption, ChannelState, Evidence
 from schemas.media import Audio, Streams
-from schemas.message import to_ns
 
 if TYPE_CHECKING:
     from actors.speech.listener import Hearing
 
 HEARTBEAT_S = 0.1
-DRAINED_NS = to_ns(0.1)  # With no sound for this long after its stream ended, none is still on its way.
-DEAF_NS = to_ns(1.0)  # A live microphone that sends nothing for this long is lost.
+# Heartbeats with no sound between them. Time would mislead here: sound queues up while the engine works.
+DRAINED = 2  # After its stream has ended, none is still on its way.
+DEAF = 10  # A live microphone is lost.
 
 
 class _Hears(Actor):
@@ -55,7 +55,7 @@ class Speech(_Hears):
         self._stream = "on" if "audio" in self.fed else "ended"
         self._state = ""
         self._live = False
-        self._active_ns = self.now_ns
+        self._quiet = 0
         self._listener = None
         if "audio" in self.fed:
             from actors.speech.listener import Listener
@@ -66,7 +66,7 @@ class Speech(_Hears):
 
     def on_audio(self, message: Audio) -> None:
         assert self._listener
-        self._live, self._active_ns = message.live, self.now_ns
+        self._live, self._quiet = message.live, 0
         if hearing := self._listener.push(message.pcm, self.envelope.sensed_ns):
             self._report(hearing)
         elif self._listener.pending and self._state != "pending":
@@ -74,15 +74,15 @@ class Speech(_Hears):
 
     def on_streams(self, message: Streams) -> None:
         if message.audio != self._stream:
-            self._stream, self._active_ns = message.audio, self.now_ns
+            self._stream, self._quiet = message.audio, 0
 
     def _beat(self) -> None:
-        quiet_ns = self.now_ns - self._active_ns
-        if self._stream == "lost" or (self._live and quiet_ns > DEAF_NS):
+        self._quiet += 1
+        if self._stream == "lost" or (self._live and self._quiet > DEAF):
             if self._listener:
                 self._listener.flush()  # What a lost microphone cut short may not be what was meant.
             self._announce("lost")
-        elif self._stream == "ended" and quiet_ns >= DRAINED_NS:
+        elif self._stream == "ended" and self._quiet >= DRAINED:
             if self._listener and (hearing := self._listener.flush()):
                 self._report(hearing)
             else:

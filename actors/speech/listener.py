@@ -99,7 +99,7 @@ class Listener:
             samples = np.concatenate([first.samples, self._utterance.samples])
             whole = self._utterance._replace(samples=samples, onset_ns=first.onset_ns)
             joined = self._interpret(self._engine.recognise(samples), whole)
-            if joined and joined.alone().commands not in ((), before.alone().commands):
+            if joined and _extends(joined, before.alone().commands):
                 self._utterance = whole
                 return joined._replace(evidence=replace(joined.evidence, continues=True))
         return self._interpret(self._engine.recognise(self._utterance.samples), self._utterance)
@@ -131,6 +131,14 @@ class Listener:
         talk = parser.parse(heard.transcript, self._vocabulary)
         evidence = replace(evidence, reading=UNSURE if talk.meant or talk.attention else talk)
         return Hearing(evidence, utterance.end_ns, heard.transcript)
+
+
+def _extends(joined: Hearing, before: Commands) -> bool:
+    """Whether two utterances are one command. "Avanza ... izquierda" are two, and a stop stands alone."""
+    commands = joined.alone().commands
+    if commands in ((), before) or joined.evidence.says_stop:
+        return False
+    return not before or commands[0].action == before[0].action or len(split(joined.transcript)) > 2
 
 
 def understand(chunks: Iterable[bytes], engine: Engine, vocabulary: Vocabulary) -> tuple[str, Reading]:

@@ -131,6 +131,12 @@ def test_talk_does_not_count_against_a_sign(operator):
     assert operator.orders == ["forward"]
 
 
+def test_a_doubtful_sign_does_not_undo_a_sure_word(operator):
+    operator.sign("izquierda", 0.7)
+    operator.say("avanza", 0.85)
+    assert operator.orders == ["forward"]
+
+
 def test_two_doubtful_channels_make_a_sure_command(operator):
     operator.sign("retrocede", 0.5)
     assert (operator.orders, operator.presence.asking) == ([], False)

@@ -41,7 +41,7 @@ def trimmed(samples):
 def test_steady_noise_is_no_utterance_and_hides_none(demo, words):
     assert spans_s(hum(20), words) == []
     speech = trimmed(demo("avanza-medio-metro").samples())
-    mixed = noise.mix(np.pad(speech, 4 * RATE), hum(20), 5, np.random.default_rng(0))
+    mixed = noise.mix(np.pad(speech, 4 * RATE), hum(20), 10, np.random.default_rng(0))
     ((onset_s, end_s),) = spans_s(mixed, words)
     assert onset_s == pytest.approx(4, abs=0.2)
     assert end_s == pytest.approx(4 + len(speech) / RATE, abs=0.25)

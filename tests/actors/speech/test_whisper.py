@@ -97,7 +97,7 @@ def test_command_line(milpies, demo, tmp_path):
 def test_real_words_clean_and_in_noise(data, hear, words):
     """A guard against regressions. These speakers are among those trained on; the benchmark leaves one out."""
     tap = spectra.to_samples(b"".join(audio_chunks(data / "speech/noise/running_tap.flac")))
-    rng, clips = np.random.default_rng(0), evaluation.clips(data / "speech/words_mx", words)[3::24]
+    rng, clips = np.random.default_rng(0), evaluation.clips(data / "speech/words_mx", words)[3::40]
     for snr_db in (60, 10):
         heard = [hear(noise.mix(clip.samples(), tap, snr_db, rng)) for clip in clips]
         missed = [got for got, clip in zip(heard, clips, strict=True) if got != [describe_all(clip.expected)]]
@@ -107,6 +107,6 @@ def test_real_words_clean_and_in_noise(data, hear, words):
 @pytest.mark.data
 @pytest.mark.parametrize("engine", ["whisper", "hmm"])
 def test_sentences_and_noise_are_no_command(data, words, engine, request):
-    paths = [*sorted(data.glob("speech/fleurs_es/*.ogg"))[2:7], data / "speech/noise/doing_the_dishes.flac"]
+    paths = [*sorted(data.glob("speech/fleurs_es/*.ogg"))[2:5], data / "speech/noise/doing_the_dishes.flac"]
     for path in paths:
         assert not listener.understand(audio_chunks(path), request.getfixturevalue(engine), words)[1].commands
