@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -21,7 +21,9 @@ from actors.signs import dataset, evaluation, training
 from actors.signs.actor import Signs
 from actors.signs.evaluation import Outcome, is_fair, outcome, scores
 from actors.signs.labels import MOVING, NONE, STATIC
+from actors.signs.meaning import LIKELY
 from actors.signs.reader import Read, Reader, letters
+from schemas.evidence import SURE
 from schemas.hands import Enrolment, Lesson
 from schemas.media import FRAME_NS
 
@@ -29,7 +31,6 @@ SOURCES = ("lsm_itesm", "lsm_roboflow", "neg_digits", "neg_roboflow")
 IDLE_S = 10
 
 Clip = list[np.ndarray | None]
-NewReader = Callable[[], Reader]
 
 
 def play(reader: Reader, clip: Clip) -> list[Read]:
@@ -106,8 +107,10 @@ def unseen(data: Path) -> None:
     listed = dataset.samples(data / "lsm_tec", "landmarks", videos=True)
     report("lsm_tec", (outcome(s.label, new_reader().file(s.path)) for s in listed))
 
-    def played(labels: Iterable[str], part: slice, make: NewReader = new_reader) -> list[Outcome]:
-        return [outcome(label, play(make(), clip)) for label in labels for clip in by_label[label][part]]
+    def played(labels: Iterable[str], part: slice) -> list[Outcome]:
+        return [
+            outcome(label, play(new_reader(), clip)) for label in labels for clip in by_label[label][part]
+        ]
 
     report("lsm_avalos_seq: static letters and other signs", played((*STATIC, NONE), slice(None)))
     lasting = [
@@ -131,9 +134,10 @@ def unseen(data: Path) -> None:
         (reader := new_reader()).enrol(enrolment)
         return reader
 
-    others = slice(1, None, 2)
-    report("lsm_avalos_seq: odd clips, before enrolling", played(STATIC, others))
-    report("after enrolling on two or three even clips a letter", played(STATIC, others, enrolled))
+    for title, make in (("before enrolling", new_reader), ("after enrolling on other clips", enrolled)):
+        firsts = [(label, play(make(), clip)[:1]) for label in STATIC for clip in by_label[label][1::2]]
+        chances = np.array([reads[0].sign.chances.get(label, 0) if reads else 0 for label, reads in firsts])
+        print(f"{title}: {sum(chances >= LIKELY)} of {len(chances)} right, {sum(chances >= SURE)} sure")
 
 
 def left_out(data: Path) -> None:

@@ -36,10 +36,9 @@ class Spelled(Message, frozen=True):
     """The word that lowering the hand would make of them."""
 
     def describe(self) -> str:
-        text = " ".join(self.words)
         if self.letters:
-            return f"deletreo: {text} {self.letters.upper()}{self.completion[len(self.letters) :]}"
-        return f"deletreo: {text or '…'}  ({GESTURES})"
+            return f"deletreo: {' '.join([*self.words, self.letters.upper()])} → {self.completion}"
+        return f"deletreo: {' '.join(self.words) or '…'}  ({GESTURES})"
 
 
 class SignView(Message, frozen=True):

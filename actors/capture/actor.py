@@ -56,15 +56,14 @@ class Capture(Actor):
             raise InputError("There is one sound stream. Give --mic or --audio, not both.")
         if self.webcam and (self.videos or self.poses):
             raise InputError("There is one picture stream. Give --webcam, or else videos or poses.")
-        for items in self._items().values():
-            for item in items:
-                next(item.play(), None)
+        self._try(self._items())
         for open_device in self._devices().values():
             open_device().close()
         return {}
 
     def start(self) -> None:
         items, devices = self._items(), self._devices()
+        self._try(items)  # So that the decoders are loaded before the first tick.
         self._state = Streams(**{name: "on" if items[name] or name in devices else "ended" for name in items})
         self._announced: Streams | None = None
         players: dict[str, Any] = {"audio": script.sound, "video": script.pictures, "text": script.texts}
@@ -89,6 +88,12 @@ class Capture(Actor):
             "video": [*map(sources.video, self.videos), *map(sources.pose, self.poses)],
             "text": [*map(sources.text, self.say)],
         }
+
+    @staticmethod
+    def _try(items: dict[str, list[script.Item]]) -> None:
+        for listed in items.values():
+            for item in listed:
+                next(item.play(), None)
 
     def _devices(self) -> dict[str, Callable[[], Device]]:
         devices: dict[str, Callable[[], Device]] = {}

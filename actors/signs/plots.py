@@ -27,7 +27,9 @@ def confusion(pairs: list[tuple[str, str]], path: Path) -> None:
     for row, column in np.argwhere(matrix):
         colour = "white" if shares[row, column] > 0.5 else "black"
         axes.text(column, row, str(matrix[row, column]), ha="center", va="center", color=colour, fontsize=8)
-    axes.set_xticks(range(len(columns)), [name if len(name) < 3 else "\n".join(name) for name in columns])
+    axes.set_xticks(range(len(columns)), columns)
+    for tick in axes.get_xticklabels():
+        tick.set_rotation(90 * (len(tick.get_text()) > 2))
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlabel="read as", ylabel="signed")
     _save(figure, path)
