@@ -38,8 +38,9 @@ class Model:
                     draft.rename(target)
         except (OSError, http.client.HTTPException) as error:
             raise InputError(
-                f'The model "{self.name}" could not be fetched into {target.parent}: {error}. Check the network, '
-                'or run "milpies models" on another machine and point MILPIES_MODELS at a copy of its folder.'
+                f'The model "{self.name}" could not be fetched into {target.parent}: {error}. '
+                'Check the network, or run "milpies models" on another machine and point MILPIES_MODELS at '
+                "a copy of its folder."
             ) from None
         return target
 

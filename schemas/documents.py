@@ -26,7 +26,9 @@ T = TypeVar("T")
 class Node:
     """A value whose type is not known yet. A struct's field of this type is left for a later `convert`."""
 
-    def __init__(self, value: "str | list[Node] | dict[str, Node] | None", where: str, folder: Path = Path()):
+    def __init__(
+        self, value: "str | list[Node] | dict[str, Node] | None", where: str, folder: Path = Path()
+    ) -> None:
         self.value = value
         self.where = self.key_where = where
         self.folder = folder  # What a relative path in the value is relative to.

@@ -32,8 +32,10 @@ def missing_groups():
         missing["cluster"] = (
             "they make hosts out of namespaces, which takes root, ip, unshare and /dev/net/tun"
         )
-    if not (shutil.which("avr-gcc") and shutil.which("cc") and Path("/usr/include/simavr").is_dir()):
-        missing["firmware"] = "gcc, gcc-avr, avr-libc, libsimavr-dev and libelf-dev must be installed"
+    if not (all(map(shutil.which, ("avr-gcc", "avrdude", "cc"))) and Path("/usr/include/simavr").is_dir()):
+        missing["firmware"] = (
+            "gcc, gcc-avr, avr-libc, avrdude, libsimavr-dev and libelf-dev must be installed"
+        )
     return missing
 
 

@@ -66,7 +66,7 @@ class ActorEntry(Implementation):
 
 
 class Option(msgspec.Struct, forbid_unknown_fields=True):
-    """An option that sets parameters: to its value, to `alone` if given with none, or for a `flag` to true."""
+    """An option that sets parameters: to its value, to `alone` if it has none, or for a `flag` to true."""
 
     set: list[str] | str
     value: str = "VALUE"
