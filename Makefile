@@ -2,25 +2,28 @@
 # apart from uv's and the models' caches.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
 
 .PHONY: demo test lint install
 
-demo: install
+demo: .venv/product
 	$(BIN)/python run.py demo
 
-test: install
+test: .venv/tools
 	$(BIN)/python run.py models
 	$(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-lint: install
+lint: .venv/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: $(INSTALLED)
+install: .venv/product
 
-$(INSTALLED): pyproject.toml constraints.txt
-	$(PYTHON) scripts/install.py
+.venv/product: pyproject.toml constraints.txt
+	$(PYTHON) scripts/install.py .
 	touch $@
+
+.venv/tools: pyproject.toml constraints.txt
+	$(PYTHON) scripts/install.py '.[dev]'
+	touch $@ .venv/product

@@ -1,5 +1,6 @@
 """Makes .venv on Python 3.11, starting from any Python 3 with nothing but its standard library.
 
+Its argument is what to install: "." or ".[dev]".
 PyBullet publishes wheels up to Python 3.11. uv finds that version on this machine, or else downloads it.
 """
 
@@ -55,7 +56,7 @@ def main() -> None:
         run(uv, "venv", "--clear", "--python", PYTHON, ".venv")
     # Without compiled bytecode, each of Ray's processes takes many times as long to start.
     options = "--python", ".venv", "--compile-bytecode", "--constraints", "constraints.txt"
-    run(uv, "pip", "install", *options, "--editable", ".[dev]")
+    run(uv, "pip", "install", *options, "--editable", sys.argv[1])
 
 
 if __name__ == "__main__":
