@@ -1,7 +1,9 @@
 """A microphone, through miniaudio, which finds the system's sound server and converts the rate."""
 
+import ctypes
 from array import array
 from collections.abc import Callable, Generator
+from contextlib import suppress
 
 import miniaudio
 
@@ -10,6 +12,11 @@ from schemas.media import CHUNK_NS, CHUNK_SAMPLES, SAMPLE_RATE_HZ
 
 # Named, or miniaudio would fall back to a device that records silence.
 BACKENDS = [miniaudio.Backend[name] for name in ("PULSEAUDIO", "ALSA", "COREAUDIO", "WASAPI")]
+
+# ALSA prints dozens of lines for each device that it cannot open, unless it is given a handler.
+_IGNORE = ctypes.CFUNCTYPE(None)(lambda: None)
+with suppress(OSError):
+    ctypes.CDLL("libasound.so.2").snd_lib_error_set_handler(_IGNORE)
 
 
 class Microphone:
@@ -25,7 +32,9 @@ class Microphone:
                 app_name="Milpiés",
             )
         except miniaudio.MiniaudioError:
-            raise InputError(f'The microphone "{name}" cannot be opened. Is it in use?') from None
+            raise InputError(
+                f'The microphone "{name}" cannot be opened. Is it plugged in, and free?'
+            ) from None
 
     def start(self, deliver: Callable[[bytes], None]) -> None:
         """Calls `deliver` with each 20 ms, from the device's thread."""

@@ -120,6 +120,7 @@ def test_checking_and_help_load_no_heavy_library(arguments, milpies, monkeypatch
         (["robot", "--set", "fusion"], "--set takes ACTOR.PARAM=VALUE"),
         (["robot", "--body", "wheels"], '--body cannot be "wheels"'),
         (["robot", "--webcam", "97"], "97"),
+        (["robot", "--mic", "97"], "microphone"),
         (["robot", "--tag", "a=b"], "Add --record"),
         (["log", "info", "no.mcap"], "no.mcap: No such file"),
     ],
