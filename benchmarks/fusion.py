@@ -95,7 +95,7 @@ def main() -> None:
 
 def report(words: dict[str, Attempts], signs: dict[str, Attempts]) -> None:
     print(f"{len(words['clean'])} words, {len(signs['bright'])} pictures. Errors, in % of the pairs:")
-    print(f"{'':16}speech   signs   fused   fused/better   wrong movement   neither")
+    print(f"{'':16}speech   signs   fused   fused/better   wrong movement")
     rows = []
     for noise, light in product(words, signs):
         pairs = [
@@ -108,16 +108,12 @@ def report(words: dict[str, Attempts], signs: dict[str, Attempts]) -> None:
             for pick in (lambda word, _: word, lambda _, sign: sign, lambda word, sign: sign + word)
         ]
         speech, sign, fused = (100 - 100 * count["right"] / len(pairs) for count in counts)
-        # No rule can mend a pair in which neither channel so much as names the right command.
-        named = ({c.commands for each in word + sign for c in each.candidates} for _, word, sign in pairs)
-        neither = 100 * np.mean([pair[0] not in each for pair, each in zip(pairs, named, strict=True)])
-        rows.append((min(speech, sign), fused, neither))
+        rows.append((min(speech, sign), fused))
         ratio, wrong = fused / max(rows[-1][0], 1e-9), 100 * counts[2]["wrong movement"] / len(pairs)
         errors = f"{speech:7.1f} {sign:7.1f} {fused:7.1f}"
-        print(f"{f'{noise}, {light}':15}{errors} {ratio:14.0%} {wrong:16.2f} {neither:9.1f}")
-    better, fused, neither = np.mean(rows, axis=0)
+        print(f"{f'{noise}, {light}':15}{errors} {ratio:14.0%} {wrong:16.2f}")
+    better, fused = np.mean(rows, axis=0)
     print(f"In all, the fused errors are {fused / better:.0%} of the better channel's.")
-    print(f"Pairs that neither channel names are {neither / better:.0%} of them.")
     for channel, attempts in (("speech", words), ("signs", signs)):
         sure = [
             evidence.candidates[0].commands == wanted

@@ -17,7 +17,6 @@ LONGEST_S = 2.5  # One word, with the quiet around it.
 STRAY_COST = 8.0  # For each frame of another sound beside the word, such as a click or a far voice.
 SOUND_COST = 30.0  # For each sound that the filler uses.
 CLEAR_LEAD = 5.0  # A greater lead over the next word says no more.
-CAUTION = 1.0  # Taken from the log odds of any word but a stop: these models tell "paja" from "baja" poorly.
 UNKNOWN = "…"  # The transcript of what the filler explains better than any word.
 
 
@@ -43,10 +42,7 @@ class Hmm:
     def __init__(self, acoustics: Acoustics, vocabulary: Vocabulary) -> None:
         self._acoustics = acoustics
         self._chains = viterbi.Chains([acoustics.states(word) for word in acoustics.words])
-        readings = {word: parser.parse(word, vocabulary) for word in acoustics.words}
-        self._caution = {
-            word: CAUTION * (each != parser.STOP) for word, each in readings.items() if each.meant
-        }
+        self._meant = {word for word in acoustics.words if parser.parse(word, vocabulary).meant}
 
     def recognise(self, samples: np.ndarray) -> Heard:
         if len(samples) > LONGEST_S * SAMPLE_RATE_HZ:
@@ -59,7 +55,7 @@ class Hmm:
         second, first = np.argsort(totals)[-2:]
         word, around = self._acoustics.words[first], paths[first] == viterbi.SILENCE
         frames = len(around) - around.sum()
-        if word not in self._caution or not np.isfinite(totals[second]):
+        if word not in self._meant or not np.isfinite(totals[second]):
             return Heard(UNKNOWN, {})
         clues = Clues(
             bias=1,
@@ -68,5 +64,5 @@ class Hmm:
             over_rival=min((totals[first] - totals[second]) / frames, CLEAR_LEAD),
             stray=silence[around].sum(),
         )
-        odds = float(np.dot(WEIGHTS, clues)) - self._caution[word]
+        odds = float(np.dot(WEIGHTS, clues))
         return Heard(word if odds > 0 else UNKNOWN, probabilities({word: odds}))
