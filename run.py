@@ -52,5 +52,5 @@ def main() -> int:
 if __name__ == "__main__":
     own = Path(__file__).absolute().parent / ".venv/bin/python"
     if sys.prefix == sys.base_prefix and own.exists():  # A checkout's environment needs no activating.
-        os.execv(own, [own, __file__, *sys.argv[1:]])
+        os.execv(own, [str(own), __file__, *sys.argv[1:]])
     sys.exit(main())
