@@ -1,6 +1,7 @@
 """Runs a graph from Python."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -37,4 +38,7 @@ def run(
     plan = check(load(graph), Settings(options or {}, set or {}, seed, duration_s, fast))
     survey(plan, record_media=False)
     recording = Recording(Path(record)) if record else None
-    return launch(plan, local, Outcome(plan, lambda _: None), recording).summary
+    result = launch(plan, local, Outcome(plan, lambda _: None), recording)
+    if result.interrupted_by:  # The run has ended in good order. The rest is for the caller's own handler.
+        signal.raise_signal(result.interrupted_by)
+    return result.summary

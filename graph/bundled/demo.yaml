@@ -23,4 +23,4 @@ actors:
         params: {world: demo}
       emulated:
         params: {world: demo}
-      hw: null  # The tour walks where it likes.
+      hw: {use: ""}  # Refused: the tour knows nothing of a real room.

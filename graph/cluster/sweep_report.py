@@ -44,7 +44,7 @@ def draw(rows: list[Row], varied: list[str], path: Path) -> None:
         setting = "\n".join(str(cells[name]) for name in varied) or "all seeds"
         for name, value in cells.items():
             if isinstance(value, int | float) and name not in {*varied, *UNPLOTTED}:
-                numbers[name][setting].append(value)
+                numbers[name][setting].append(float(value))
     differing = [name for name, groups in numbers.items() if np.ptp(np.concatenate(list(groups.values())))]
     names = (differing or list(numbers))[:MAX_PANELS]
     columns = max(1, min(COLUMNS, len(names)))

@@ -3,6 +3,7 @@
 import argparse
 import os
 import pkgutil
+import signal
 import sys
 from typing import NoReturn
 
@@ -29,6 +30,7 @@ def examine(parser: argparse.ArgumentParser, arguments: list[str], *checks: str)
 def call(commands: dict[str, tuple[str, str]], default: str, arguments: list[str]) -> int:
     """Calls the command that the first argument names, or else `default` with all the arguments."""
     use_one_thread()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's "&" leaves it ignored.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if arguments and arguments[0] in commands:
         target, summary = commands[arguments[0]]

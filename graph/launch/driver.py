@@ -37,7 +37,7 @@ class Driver:
         outcome: Outcome,
         recorder: "Recorder | None",
     ) -> None:
-        self.interrupted = False
+        self.interrupted_by = 0
         self._plan, self._listener, self._outcome, self._recorder = plan, listener, outcome, recorder
         self._crew = Crew(plan, hosts, bool(recorder), self._mark_gap)
         self._visitors = Visitors(plan, self._crew)
@@ -67,7 +67,7 @@ class Driver:
         crew.go()
         self._visitors.open = True
         self._outcome.pace(0)
-        while now_ns < self._end_ns and not self.interrupted:
+        while now_ns < self._end_ns and not self.interrupted_by:
             self._pump(POLL_S if logical else min(POLL_S, (self._end_ns - now_ns) / SECOND_NS))
             if crew.failure:
                 break

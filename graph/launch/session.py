@@ -30,6 +30,8 @@ class Result:
     summary: dict[str, Any]
     abandoned: bool
     """An actor's thread in this process never returned from its handler."""
+    interrupted_by: int
+    """The signal that ended it, or 0."""
 
 
 def launch(
@@ -56,7 +58,7 @@ def launch(
         summary = driver.run()
     if recorder and recorder.error:
         summary["log_error"] = recorder.error
-    return Result(summary, local and driver.abandoned)
+    return Result(summary, local and driver.abandoned, driver.interrupted_by)
 
 
 def _on_ray(
@@ -86,7 +88,9 @@ def _ending_on_signals(driver: Driver) -> Iterator[None]:
         yield
         return
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    before = {n: signal.signal(n, lambda *_: setattr(driver, "interrupted", True)) for n in numbers}
+    before = {
+        n: signal.signal(n, lambda number, _: setattr(driver, "interrupted_by", number)) for n in numbers
+    }
     try:
         yield
     finally:

@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <poll.h>
+#include <simavr/avr_extint.h>
 #include <simavr/avr_uart.h>
 #include <simavr/sim_elf.h>
 #include <stdio.h>
@@ -73,6 +74,8 @@ static avr_t *power_on(const char *path) {
 }
 
 static void run_until(avr_t *avr, avr_cycle_count_t cycle) {
+    /* Unless told after each reset, simavr polls a low D2 or D3 at every cycle, for interrupts that are off. */
+    for (int pin = 0; pin < 2; pin++) avr_extint_set_strict_lvl_trig(avr, pin, 0);
     while (avr->cycle < cycle) {
         if (bench->firmware_hung && avr->pc && avr->state == cpu_Running) { /* As in an endless loop. */
             avr->cycle += 16;

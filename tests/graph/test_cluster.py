@@ -138,7 +138,8 @@ def test_a_wrong_token_is_refused_and_a_sweep_outlasts_a_lost_machine(lab, proje
     while not (journal.exists() and "robot" in journal.read_text()):
         assert sweep.stderr.read(1)
     robot.milpies("cluster", "leave")
-    assert sweep.communicate()[0].startswith("24 runs")
+    out, err = sweep.communicate()
+    assert out.startswith("24 runs"), err
     with (tmp_path / "out/results.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [(row["seed"], row["tally.count"]) for row in rows] == [(str(seed), "4") for seed in range(1, 25)]

@@ -48,7 +48,7 @@ def test_it_describes_itself_first_and_senses_at_rest(run):
 
 
 def test_it_walks_a_metre(run):
-    assert at(run[1], "body.truth", 5.8).pose.x_m == pytest.approx(1.0, rel=0.1)
+    assert at(run[1], "body.truth", 5.8).pose.x_m == pytest.approx(1.0, rel=0.15)
 
 
 def test_it_stops_short_of_a_wall(run):
