@@ -36,6 +36,7 @@ def run_together(folder: Path, *commands: list[str | Path]) -> None:
         "DORA_ZENOH_MULTICAST": "off",
         "OPENBLAS_NUM_THREADS": "1",
     }
+    environment["DORA_NODE_SHM_POOL_SIZE"] = str(128 << 20)  # Its default is too small for 1080p frames.
     with (folder / "output").open("w+") as output:
         start = partial(subprocess.Popen, cwd=folder, env=environment, stdout=output, stderr=output)
         processes = [start(command) for command in commands]

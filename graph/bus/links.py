@@ -79,7 +79,7 @@ class SocketLink:
         return False
 
     def lend(self, slot: Slot, place: bytes) -> bool:
-        while not self._latest and self._pool.leases(self._reader) >= MAX_LEASES:
+        while not self._latest and self._pool.holds(self._reader, MAX_LEASES):
             if self._reader_is_gone():
                 self.close()
             if self.broken or not self._wait(self._leases_returned):
@@ -122,7 +122,7 @@ class SocketLink:
 
     def _leases_returned(self, timeout_ms: int) -> bool:
         for _ in range(timeout_ms * 5):  # A lease is returned with no system call, so nothing wakes us.
-            if self._pool.leases(self._reader) < MAX_LEASES:
+            if not self._pool.holds(self._reader, MAX_LEASES):
                 return True
             select.select((), (), (), 0.0002)
         return False

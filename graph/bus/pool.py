@@ -63,8 +63,9 @@ class Pool:
         slot.view[start:middle] = prefix
         return slot, encode((slot.offset, slot.size, start, end))
 
-    def leases(self, reader: int) -> int:
-        return sum(slot.view[reader] for slot in self.slots.values())
+    def holds(self, reader: int, count: int) -> bool:
+        """Whether a reader has at least `count` leases."""
+        return len(self.slots) >= count and sum(slot.view[reader] for slot in self.slots.values()) >= count
 
 
 class Borrower:
