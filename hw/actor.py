@@ -96,7 +96,10 @@ class HwBody(Actor):
     def on_arming(self, arming: Arming) -> None:
         from hw.protocol import Disarm
 
-        self._controller.request_arming() if arming.armed else self._controller.client.send(Disarm())
+        if arming.armed:
+            self._controller.request_arming()
+        else:
+            self._controller.client.send(Disarm())
 
     @property
     def _is_armed(self) -> bool:

@@ -41,13 +41,16 @@ class Reckoning:
         """Forward and backward alike."""
         self.head = Viewpoint(complex(robot.head_m), 0.0)
         self.bend_rad = self._speed_m_s = 0.0
+        self._first_deg = 0
         self._history: deque[tuple[int, Viewpoint]] = deque(maxlen=HISTORY)
         self._track = deque([complex(-robot.length_m / 2), 0j], maxlen=TRACK_POINTS)
 
     def advance(self, drive: Drive, elapsed_s: float, imu_deg: float, sensed_ns: int) -> None:
         """`drive` is what the legs have followed since the last call."""
+        if not self._history:  # A real IMU, or a restart, begins at any heading. A fraction is only noise.
+            self._first_deg = round(imu_deg)
         head_rad = self.head.heading_rad + math.remainder(
-            math.radians(imu_deg) - self.head.heading_rad, math.tau
+            math.radians(imu_deg - self._first_deg) - self.head.heading_rad, math.tau
         )
         self.bend_rad = towards(self.bend_rad, drive.bend_rad, BEND_RAD_S * elapsed_s)
         self.heading_rad += drive.turn * self._pivot_rad_s * elapsed_s

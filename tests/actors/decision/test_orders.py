@@ -16,9 +16,9 @@ FORWARD, STOP, LEFT = Command("forward"), Command("stop"), Command("left")
 
 
 class Rig(Bench):
-    def __init__(self, **params):
+    def __init__(self, heading_deg=0.0, **params):
         super().__init__(Decision(**params))
-        self.inputs = {"senses": Senses((2.0, 2.0, 2.0), 0.0), "presence": Presence()}
+        self.inputs = {"senses": Senses((2.0, 2.0, 2.0), heading_deg), "presence": Presence()}
         self.send("description", load_description())
         self.live(0.2)
 
@@ -70,6 +70,14 @@ def assert_cancelled(rig, reason):
     assert rig.actions == ["forward"]
     assert (rig.speed, rig.sent["drive"][-1].stale) == (0, False)
     assert reason in rig.sent["activity"][-1].note
+
+
+def test_it_walks_straight_whatever_the_imu_reads_at_first():
+    rig = Rig(heading_deg=-130.0)
+    rig.order(FORWARD)
+    rig.live(1)
+    assert rig.speed > 0
+    assert max(abs(drive.turn) for drive in rig.sent["drive"]) < 0.02
 
 
 def test_an_order_and_a_stop_act_at_once_and_name_their_cause(rig):
