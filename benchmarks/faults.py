@@ -221,7 +221,8 @@ def large(folder: Path, args: argparse.Namespace) -> Figures:
             actors[f"n{index}"] = {"use": f"{actors_file}:Link", "inputs": {"tokens": f"n{index - 1}.out"}}
         path = graph_file(folder, None, actors, show=[f"n{count}.done"])
         with psutil.Popen([*MILPIES, str(path)], stdout=subprocess.PIPE) as run:
-            run.stdout.readline()
+            if not run.stdout.readline():
+                raise SystemExit("The graph did not run.")
             # The actors' own threads: Ray's background threads cost the same with no messages.
             family = [p for p in run.children(recursive=True) if p.name().startswith("ray::")]
             before = [_thread_times(process) for process in family]

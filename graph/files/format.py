@@ -147,7 +147,7 @@ def _locate(name: str, folder: Path) -> Path | None:
 
 def _read(path: Path, above: tuple[Path, ...]) -> Node:
     node = documents.read(path)
-    if not isinstance(node.value, dict) or "extends" not in node.value:
+    if not isinstance(node.value, dict) or node.value.get("extends", Node(None, "")).value is None:
         return node
     extends = node.value["extends"]
     name = documents.convert(extends, str, '"extends"')
