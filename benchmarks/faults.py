@@ -213,10 +213,10 @@ def sweep(folder: Path, args: argparse.Namespace) -> Figures:
 
 
 def large(folder: Path, args: argparse.Namespace) -> Figures:
-    """CPU in a chain of actors on Ray, a process each, with 5,000 messages a second in the whole graph."""
+    """CPU in a chain of actors on Ray, a process each, every one taking 100 messages a second."""
     figures, actors_file = {}, ROOT / "benchmarks/links/chain.py"
     for count in (5, 50):
-        actors: dict[str, Any] = {"n0": {"use": f"{actors_file}:Source", "params": {"rate_hz": 5000 / count}}}
+        actors: dict[str, Any] = {"n0": {"use": f"{actors_file}:Source", "params": {"rate_hz": 100}}}
         for index in range(1, count + 1):
             actors[f"n{index}"] = {"use": f"{actors_file}:Link", "inputs": {"tokens": f"n{index - 1}.out"}}
         path = graph_file(folder, None, actors, show=[f"n{count}.done"])
@@ -233,7 +233,7 @@ def large(folder: Path, args: argparse.Namespace) -> Figures:
         busiest = (
             max(end[t] - start.get(t, 0) for t in end) for start, end in zip(before, after, strict=True)
         )
-        figures[f"{count} actors, µs a message"] = 1e6 * sum(busiest) / (10 * 5000)
+        figures[f"{count} actors, µs a message"] = 1e6 * sum(busiest) / (10 * 100 * (count + 1))
     return figures
 
 

@@ -15,7 +15,7 @@ from graph.outcome import describe
 from schemas.errors import InputError
 from schemas.message import SECOND_NS
 
-MAX_POINTS = 8000
+MAX_POINTS = 2000
 """Of one panel. A longer run is thinned evenly, which keeps the memory flat."""
 
 MAX_LINES = 8
