@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from graph import folders
 from schemas.errors import InputError
 
 TIMEOUT_S = 300
@@ -48,7 +49,7 @@ class Model:
 def store() -> Path:
     if named := os.environ.get("MILPIES_MODELS"):
         return Path(named).expanduser().absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "milpies" / "models"
+    return folders.home("cache") / "models"
 
 
 def download(url: str, target: Path, sha256: str) -> None:

@@ -18,10 +18,12 @@ from pathlib import Path
 
 import yaml
 
+from graph import folders
+
 HERE = Path(__file__).resolve().parent
 LINKS = HERE / "links"
 PEERS = ["dora-rs==1.1.0", "dora-rs-cli==1.1.0", "eclipse-zenoh==1.10.2", "iceoryx2==0.10.0", "pyarrow"]
-PEERS_FOLDER = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "milpies/bus-peers"
+PEERS_FOLDER = folders.home("cache") / "bus-peers"
 COLUMNS = ["64 B", "4 KB", "VGA", "1080p", "in place", "messages/s", "lost"]
 ROUND_LIMIT_S = 120
 

@@ -5,14 +5,14 @@ import re
 import tempfile
 from pathlib import Path
 
+from graph import folders
 from schemas.errors import InputError
 
 
 def path(key: str) -> Path:
     if not re.fullmatch(r"\w[\w .-]*(/\w[\w .-]*)?", key):
         raise InputError(f'"{key}" cannot name learned data. Use letters, digits, spaces, "-" and "_".')
-    home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
-    return home / "milpies" / f"{key}.msgpack"
+    return folders.home("data") / f"{key}.msgpack"
 
 
 def load(key: str) -> bytes | None:

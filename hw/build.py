@@ -1,12 +1,12 @@
 """Compiles the firmware and the emulator rig, once for each version, and flashes the board."""
 
 import hashlib
-import os
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
+from graph import folders
 from schemas.errors import InputError, RunError
 
 HERE = Path(__file__).parent
@@ -35,7 +35,7 @@ def _compile(name: str, compiler: str, flags: list[str], packages: str) -> Path:
     version = hashlib.sha256(b"".join([repr(flags).encode(), *map(Path.read_bytes, sources)])).hexdigest()[
         :12
     ]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "milpies/builds"
+    cache = folders.home("cache") / "builds"
     if not (target := cache / f"{name}-{version}.elf").exists():
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as scratch:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import zmq
 
+from graph import folders
 from hw.calibration import Calibration
 from schemas.body import Senses
 from schemas.description import Description
@@ -95,7 +96,7 @@ class Keys(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def default_keys() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "milpies/robot.key"
+    return folders.home("config") / "robot.key"
 
 
 def make_keys(path: Path) -> None:

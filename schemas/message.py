@@ -62,11 +62,5 @@ class Envelope(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return self.port, self.incarnation, self.sequence
 
 
-class Heartbeat(Message, frozen=True):
-    """The sender is alive."""
-
-    queue = "latest"
-
-
 class Done(Message, frozen=True):
     """The sender has nothing more to do."""

@@ -1,14 +1,9 @@
 """Sends every servo's angle each tick, and freezes them when decision goes quiet."""
 
-from typing import TYPE_CHECKING
-
 from graph.actor import Actor, Output
 from schemas.body import TICK_S, Drive, Neurons, Targets
 from schemas.description import Description
 from schemas.vital import Vital
-
-if TYPE_CHECKING:
-    pass
 
 SHOW_NEURONS_S = 0.06  # Eight or nine samples of an ordinary cycle.
 

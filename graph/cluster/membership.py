@@ -1,6 +1,5 @@
 """What this machine remembers of the cluster that it is in, in a folder that only its owner can read."""
 
-import os
 import re
 import socket
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from graph import learned
+from graph import folders, learned
 from schemas.errors import InputError
 
 DEFAULT_PORT = 6379
@@ -41,7 +40,7 @@ def started(process: psutil.Process) -> float:
 
 
 def folder() -> Path:
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "milpies/cluster"
+    return folders.home("state") / "cluster"
 
 
 def token_path() -> Path:
