@@ -1,0 +1,72 @@
+"""What a person asks for at the console, and the actors' answers."""
+
+from typing import Literal
+
+from schemas.command import Command
+from schemas.message import Message
+from schemas.phrase import Phrase
+
+Sense = Literal["speech", "signs"]
+
+
+def profile_key(sense: Sense, profile: str) -> str:
+    """The name under which an operator's enrolled voice or signs are kept."""
+    return f"{sense}/{profile}"
+
+
+class Pressed(Message, frozen=True):
+    """A button that stands for commands: stop, or one of a question's choices."""
+
+    commands: tuple[Command, ...]
+
+    def describe(self) -> str:
+        return f"pressed {', then '.join(command.describe() for command in self.commands)}"
+
+
+class Profile(Message, frozen=True):
+    """The operator from now on, and what is kept under their `profile_key`s; None where nothing is."""
+
+    retained = True
+    personal = True
+
+    name: str
+    speech: bytes | None
+    signs: bytes | None
+
+    def describe(self) -> str:
+        return f'profile "{self.name}"'
+
+
+class Prompt(Message, frozen=True):
+    """A step of guided enrolment: the next held sign or utterance is `label`, and commands nothing.
+
+    An empty `label` ends the enrolment, and the recogniser saves what it has taken. Stop still stops.
+    """
+
+    sense: Sense
+    label: str
+
+
+class Taken(Message, frozen=True):
+    """The answer to a `Prompt`, or to a request to learn an agent, once it has been dealt with."""
+
+    label: str
+    problem: Phrase = Phrase()
+    """Empty if it was learned."""
+
+    def describe(self) -> str:
+        return (
+            f'could not learn "{self.label}": {self.problem.en}'
+            if self.problem
+            else f'learned "{self.label}"'
+        )
+
+
+class Mark(Message, frozen=True):
+    """A researcher's mark in the log: a trial begins, or with an empty name ends."""
+
+    trial: str
+    profile: str
+
+    def describe(self) -> str:
+        return f'trial "{self.trial}" begins' if self.trial else "the trial ends"
