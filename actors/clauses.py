@@ -9,6 +9,7 @@ from actors.numerals import Amount
 from actors.vocabulary import Vocabulary
 from schemas.command import Action, Command
 from schemas.evidence import Reading, Slots
+from schemas.phrase import Phrase
 
 MAX_DISTANCE_M = 20
 MAX_ANGLE_DEG = 360
@@ -21,6 +22,17 @@ _WALKS = {"forward", "backward"}
 _SIDES = {"left", "right"}
 _VERBS = {"walk", "go", "spin", "turn"}
 _SLOTS = {"amount", "speed", "object", "place"}
+
+_NO_ACTION = Phrase("falta la acción", "the action is missing")
+_HOW_MUCH = Phrase("¿cuánto?", "how much?")
+_DISTANCE_RANGE = Phrase(
+    f"la distancia debe ser mayor que 0 y de {MAX_DISTANCE_M} m como máximo",
+    f"the distance must be over 0, and {MAX_DISTANCE_M} m at most",
+)
+_ANGLE_RANGE = Phrase(
+    f"el ángulo debe ser mayor que 0 y de {MAX_ANGLE_DEG}° como máximo",
+    f"the angle must be over 0, and {MAX_ANGLE_DEG}° at most",
+)
 
 
 class Term(NamedTuple):
@@ -53,11 +65,11 @@ def understand(terms: list[Term], vocabulary: Vocabulary, held: str | None) -> R
     return reading and (clause.out_of_range(reading) or reading)
 
 
-def _ask(question: str, choices: Iterable[Command]) -> Reading:
+def _ask(question: Phrase, choices: Iterable[Command]) -> Reading:
     return Reading(choices=tuple((choice,) for choice in choices), reason=question)
 
 
-def _refuse(reason: str) -> Reading:
+def _refuse(reason: Phrase) -> Reading:
     return Reading(reason=reason, refused=True)
 
 
@@ -85,9 +97,9 @@ class _Clause:
         meant = [*reading.commands, *(choice[0] for choice in reading.choices), reading.slots or Slots()]
         for each in cast(list[Slots], meant):
             if each.distance_m is not None and not 0 < each.distance_m <= MAX_DISTANCE_M:
-                return _refuse(f"la distancia debe ser mayor que 0 y de {MAX_DISTANCE_M} m como máximo")
+                return _refuse(_DISTANCE_RANGE)
             if each.angle_deg is not None and not 0 < each.angle_deg <= MAX_ANGLE_DEG:
-                return _refuse(f"el ángulo debe ser mayor que 0 y de {MAX_ANGLE_DEG}° como máximo")
+                return _refuse(_ANGLE_RANGE)
         return None
 
     def fragment(self) -> Reading | None:
@@ -95,12 +107,12 @@ class _Clause:
         if self.roles - {"vague"} == {"speed"}:
             return replace(self.pace(), slots=Slots(speed=self.speed))
         if self.roles == {"object"}:
-            return Reading(slots=Slots(object=self.named("object")), reason="falta la acción")
+            return Reading(slots=Slots(object=self.named("object")), reason=_NO_ACTION)
         if self.roles - {"speed"} != {"amount"} or not self.unit:
             return None
         if self.unit == "deg":
             return replace(self.turn(), slots=Slots(angle_deg=self.value, speed=self.speed))
-        return Reading(slots=Slots(distance_m=self.value, speed=self.speed), reason="falta la acción")
+        return Reading(slots=Slots(distance_m=self.value, speed=self.speed), reason=_NO_ACTION)
 
     def pace(self) -> Reading:
         return _do("faster" if self.speed == "fast" else "slower")
@@ -120,19 +132,18 @@ class _Clause:
         if first == "carry" or (first == "release" and place):
             return self.carry(thing or held, place)
         if place:
-            return _refuse("esa orden no lleva lugar")
+            return _refuse(Phrase("esa orden no lleva lugar", "that command takes no place"))
         return _do(first) if first == "release" else _do(first, object=thing or held)
 
     def carry(self, thing: str | None, place: str | None) -> Reading | None:
         if thing and place:
             return _do("carry", object=thing, place=place)
         if thing:
-            return _ask(
-                "¿a dónde?", (Command("carry", object=thing, place=p) for p in self.vocabulary.places)
-            )
+            choices = (Command("carry", object=thing, place=each) for each in self.vocabulary.places)
+            return _ask(Phrase("¿a dónde?", "where to?"), choices)
         if place:
-            things = self.vocabulary.objects
-            return _ask("¿qué objeto?", (Command("carry", object=each, place=place) for each in things))
+            choices = (Command("carry", object=each, place=place) for each in self.vocabulary.objects)
+            return _ask(Phrase("¿qué objeto?", "which object?"), choices)
         return None
 
     def motion(self) -> Reading | None:
@@ -141,7 +152,7 @@ class _Clause:
             return None  # "la derecha" and "mano derecha" name a thing, and no way to go.
         if self.straight_or_right():
             choices = (Command("forward", speed=self.speed), Command("right", speed=self.speed))
-            return _ask("¿derecho o a la derecha?", choices)
+            return _ask(Phrase("¿derecho o a la derecha?", "straight on, or to the right?"), choices)
         if "turn_around" in self.actions and len(self.actions & _SIDES) == 1 and self.value is None:
             self.actions.remove("turn_around")
             self.value, self.unit = 180.0, "deg"
@@ -168,33 +179,34 @@ class _Clause:
 
     def walk(self) -> Reading | None:
         if self.unit == "deg":
-            return _refuse("para caminar, la cantidad va en metros")
+            return _refuse(Phrase("para caminar, la cantidad va en metros", "a walk is given in metres"))
         only_speed = self.speed and not self.actions and self.value is None
         if only_speed and (self.by_role["speed"].more or "walk" not in self.verbs):
             return self.pace()
         if not self.actions and "walk" not in self.verbs:
             both = (Command(way, self.value, speed=self.speed) for way in ("forward", "backward"))
-            return _ask("¿hacia adelante o hacia atrás?", both) if self.unit else None
+            question = Phrase("¿hacia adelante o hacia atrás?", "forward or backward?")
+            return _ask(question, both) if self.unit else None
         command = Command(
             "backward" if "backward" in self.actions else "forward", self.value, speed=self.speed
         )
         if self.unit == "":
-            return _ask("¿en metros?", [command])
+            return _ask(Phrase("¿en metros?", "in metres?"), [command])
         if "vague" in self.roles and self.value is None:
-            return _ask("¿cuánto?", (replace(command, distance_m=each) for each in SHORT_DISTANCES_M))
+            return _ask(_HOW_MUCH, (replace(command, distance_m=each) for each in SHORT_DISTANCES_M))
         return Reading((command,))
 
     def turn(self) -> Reading:
         if self.unit == "m":
-            return _refuse("para girar, la cantidad va en grados")
+            return _refuse(Phrase("para girar, la cantidad va en grados", "a turn is given in degrees"))
         left, right = (Command(side, angle_deg=self.value, speed=self.speed) for side in ("left", "right"))
         if not self.actions:
             if self.roles == {"spin"}:
                 return _do("turn_around")
-            return _ask("¿a la izquierda o a la derecha?", (left, right))
+            return _ask(Phrase("¿a la izquierda o a la derecha?", "left or right?"), (left, right))
         command = left if "left" in self.actions else right
         if self.unit == "" and not self.verbs & {"spin", "turn"}:
-            return _ask("¿en grados?", [command])
+            return _ask(Phrase("¿en grados?", "in degrees?"), [command])
         if "vague" in self.roles and self.value is None:
-            return _ask("¿cuánto?", (replace(command, angle_deg=each) for each in SMALL_ANGLES_DEG))
+            return _ask(_HOW_MUCH, (replace(command, angle_deg=each) for each in SMALL_ANGLES_DEG))
         return Reading((command,))

@@ -14,13 +14,18 @@ from actors.clauses import Term
 from actors.numerals import read_amount
 from actors.vocabulary import Vocabulary, split
 from schemas.command import Command
-from schemas.evidence import Reading
+from schemas.evidence import NO_COMMAND, Reading
+from schemas.phrase import Phrase
 
 MAX_CHARACTERS = 1000  # A chain of ten long commands has about 600.
 
 STOP = Reading((Command("stop"),))
-TALK = Reading(reason="no es una orden")
+TALK = Reading(reason=NO_COMMAND)
 
+_TOO_LONG = Phrase(
+    f"el texto pasa del límite de {MAX_CHARACTERS} caracteres",
+    f"the text is over the limit of {MAX_CHARACTERS} characters",
+)
 _NEGATIONS = {"no", "nunca", "jamas", "ni", "tampoco"}
 _TAKES_OBJECT = {"search", "grab", "release", "carry"}
 _LED = {"forward", "backward", "left", "right", "object", "place"}
@@ -30,7 +35,7 @@ _VERBS = {"walk", "go", "spin", "turn", "turn_around", *_TAKES_OBJECT}
 def parse(text: str, vocabulary: Vocabulary) -> Reading:
     """What `text` commands, asks about or is refused for."""
     if len(text) > MAX_CHARACTERS:
-        return Reading(reason=f"el texto pasa del límite de {MAX_CHARACTERS} caracteres")
+        return Reading(reason=_TOO_LONG)
     words = split(text)
     terms = _cut(words, vocabulary)
     urgent = any(f" {' '.join(phrase)} " in f" {' '.join(words)} " for phrase in vocabulary.urgent)
@@ -141,9 +146,9 @@ def _explain(terms: list[Term]) -> Reading:
     """Why talk is no command. The reason never repeats its words, which are personal."""
     roles = [term.role for term in terms if term.role not in ("name", "courtesy", "article")]
     if terms and negates(terms[0].words) and len(roles) > 1:
-        return Reading(reason="es una negación")
+        return Reading(reason=Phrase("es una negación", "that is a negation"))
     if roles[-2:] == ["toward", "unknown"] and roles[0] in ("walk", "go", "carry"):
-        return Reading(reason="no conozco ese lugar")
+        return Reading(reason=Phrase("no conozco ese lugar", "I do not know that place"))
     if roles[1:2] == ["unknown"] and roles[0] in _TAKES_OBJECT and roles.count("unknown") == 1:
-        return Reading(reason="no conozco ese objeto")
+        return Reading(reason=Phrase("no conozco ese objeto", "I do not know that object"))
     return TALK

@@ -10,13 +10,15 @@ from schemas.evidence import Reading, describe_all
 def print_reading(source: str, text: str, reading: Reading, as_json: bool) -> None:
     if as_json:
         fields = {"input": source, "text": text, "commands": [], **msgspec.to_builtins(reading)}
+        fields.pop("reason", None)
+        fields |= {"reason": reading.reason.es} if reading.reason else {}
         print(json.dumps(fields, ensure_ascii=False), flush=True)
         return
     if reading.commands:
         meaning = describe_all(reading.commands)
     elif reading.choices:
-        meaning = f"in doubt: {reading.reason} ({' or '.join(map(describe_all, reading.choices))})"
+        meaning = f"in doubt: {reading.reason.es} ({' or '.join(map(describe_all, reading.choices))})"
     else:
-        meaning = f"no command: {reading.reason}" if reading.reason else "attention"
+        meaning = f"no command: {reading.reason.es}" if reading.reason else "attention"
     origin = "" if source == text else f"{source}: "
     print(f'{origin}"{text}" -> {meaning}', flush=True)

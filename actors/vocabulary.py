@@ -14,6 +14,11 @@ from schemas.command import Action, Command
 
 BUNDLED = Path(__file__).with_name("vocabulary.yaml")
 ALPHABET = "ABCDEFGHIJKLMNÑOPQRSTUVWXYZ"
+ENROLMENT_WORDS = (
+    "alto", "detente", "avanza", "retrocede", "izquierda", "derecha", "gira", "sube", "baja", "busca",
+    "empieza",
+)  # fmt: skip
+"""What guided enrolment asks a speaker to say. Twice each is enough."""
 
 Verb = Literal["walk", "go", "spin", "turn"]
 SmallWord = Literal[

@@ -21,7 +21,7 @@ from actors import recordings
 from actors.fusion.dialogue import Dialogue, Sensed
 from actors.signs import dataset
 from actors.signs.actor import Signs
-from actors.speech import evaluation
+from actors.speech.clips import chunked
 from actors.speech.listener import Listener
 from benchmarks.speech import WORDS, Corpus, trial_engine
 from schemas.evidence import STOP, SURE, Commands, Evidence
@@ -39,7 +39,7 @@ def heard(corpus: Corpus, trial: Path) -> dict[str, Attempts]:
     clips = [clip for clip in corpus.words if clip.expected[0].action in WORDS.letters.values()]
     found: dict[str, Attempts] = {name: [] for name in SNRS_DB}
     for (name, snr_db), (at, clip) in product(SNRS_DB.items(), enumerate(clips)):
-        hearings = Listener(engine, WORDS).stream(evaluation.chunked(corpus.samples(clip, snr_db, at)))
+        hearings = Listener(engine, WORDS).stream(chunked(corpus.samples(clip, snr_db, at)))
         found[name].append((clip.expected, [hearing.evidence for hearing in hearings]))
     return found
 

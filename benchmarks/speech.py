@@ -23,8 +23,9 @@ import graph
 from actors import parser, vocabulary
 from actors.recordings import audio_chunks
 from actors.speech import engines, evaluation, noise
+from actors.speech.clips import Clip, chunked, listed
 from actors.speech.engine import Engine
-from actors.speech.evaluation import Clip, Trial
+from actors.speech.evaluation import Trial
 from actors.speech.hmm.acoustics import Acoustics
 from actors.speech.hmm.engine import Hmm
 from actors.speech.whisper import Whisper
@@ -49,10 +50,10 @@ for path in sys.stdin:
 
 class Corpus:
     def __init__(self, data: Path, synthetic: Path) -> None:
-        self.words = [c for c in evaluation.clips(data / "words_mx", WORDS) if c.speaker == TEST_SPEAKER]
-        made = evaluation.clips(synthetic / "test", WORDS)
+        self.words = [c for c in listed(data / "words_mx", WORDS) if c.speaker == TEST_SPEAKER]
+        made = listed(synthetic / "test", WORDS)
         self.commands = [clip for clip in made if clip.expected]
-        self.talk = evaluation.clips(data / "fleurs_es", WORDS) + [clip for clip in made if not clip.expected]
+        self.talk = listed(data / "fleurs_es", WORDS) + [clip for clip in made if not clip.expected]
         self.noise_files = sorted(data.glob("noise/*.flac"))
         self.noises = noises(data, 1)
 
@@ -65,7 +66,7 @@ class Corpus:
         )
 
     def trials(self, clips: Sequence[Clip], snr_db: float | None, engine: Engine) -> list[Trial]:
-        sounds = (evaluation.chunked(self.samples(clip, snr_db, at)) for at, clip in enumerate(clips))
+        sounds = (chunked(self.samples(clip, snr_db, at)) for at, clip in enumerate(clips))
         return [evaluation.attempt(*pair, engine, WORDS) for pair in zip(clips, sounds, strict=True)]
 
 
@@ -142,7 +143,7 @@ def latency(corpus: Corpus, options: argparse.Namespace) -> None:
         recording, log = Path(folder, "clips.wav"), Path(folder, "run.mcap")
         with wave.open(str(recording), "wb") as file:
             file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
-            file.writeframes(b"".join(evaluation.chunked(sound)))
+            file.writeframes(b"".join(chunked(sound)))
         settings = {"world": "empty", "audio": [str(recording)]}
         graph.run("robot", options=settings, duration_s=len(sound) / SAMPLE_RATE_HZ, record=log)
         orders_s = [envelope.sent_ns / 1e9 for envelope, _ in Log(log).letters(["fusion.orders"])]

@@ -1,5 +1,5 @@
 # What benchmarks/speech_voices.py synthesises. The phrases were written by a language model for this project.
-# "tuning" set the thresholds and, with "words", trained the HMM. "test" is only ever measured on.
+# "words", "sentences" and "tuning" train the weights. "development" sets thresholds. "test" is only measured on.
 words: [alto, avanza, retrocede, izquierda, derecha, gira, sube, baja, busca, empieza, para, detente, adelante,
   atrás, derecho, explora, suelta]
 # Every sound in many surroundings, and the numbers. These only train.
@@ -42,7 +42,7 @@ tuning:
     mecha, derrota, pareja, siembra, tienda, quiera, puede, precede, retoque, antes, cuarto, harto, auto, santo,
     implora, aurora, suelo, no empieces, él no sube, la vaca baja, tira la basura, vive a la izquierda,
     avanzan dos metros, lleva el gato a la sala, busca el queso, ve a la oficina, toma el caso]
-test:
+development:
   commands: [avanza dos metros, avanza cuatro metros despacio, retrocede un metro, retrocede treinta centímetros,
     camina ocho metros, ve hacia adelante, ve hacia atrás dos metros, muévete hacia adelante medio metro,
     avanza diez metros por favor, robot retrocede tres metros, avanza lentamente, retrocede rápido,
@@ -101,3 +101,62 @@ test:
     no traje paraguas, el agua está helada, falta sal, me gustó la película, quiero otro, ya casi acabo,
     es tu turno, qué flojera, tengo una duda, dónde está el baño, se fue la luz, hoy no circulo, huele a gas,
     ponte el suéter, cuenta conmigo, ya veremos, te lo prometo]
+test:
+  commands: [avanza cinco metros, avanza siete metros despacio, retrocede cuatro metros, retrocede sesenta centímetros,
+    camina tres metros, camina hacia adelante, muévete hacia atrás un metro, ve hacia adelante dos metros,
+    avanza seis metros por favor, milpiés retrocede dos metros, avanza despacio, retrocede lentamente,
+    camina despacio cuatro metros, avanza treinta centímetros, para atrás medio metro, sigue de frente,
+    adelante tres metros, avanza setenta centímetros, retrocede dos metros y medio, robot avanza nueve metros,
+    camina hacia adelante rápido, avanza tres metros y medio, sigue derecho ocho metros, avanza catorce metros rápido,
+    gira a la izquierda noventa grados, gira a la derecha cuarenta y cinco grados, dobla a la derecha,
+    voltea a la izquierda, gira treinta grados a la izquierda, derecha sesenta grados, izquierda veinte grados,
+    gira a la derecha lentamente, gira ciento treinta grados a la derecha, por favor gira a la izquierda,
+    milpiés gira a la derecha ochenta grados, da vuelta a la izquierda quince grados, voltea a la derecha despacio,
+    robot da media vuelta, date la vuelta por favor, más rápido por favor, un poco más lento, busca el cubo,
+    busca la pelota por favor, milpiés busca la botella, agarra el cubo, toma la pelota, recoge el vaso,
+    robot agarra el vaso, suelta la botella, ve hacia la puerta, milpiés ve a la sala, ve a la cocina por favor,
+    lleva el vaso a la sala, lleva la pelota a la cocina, lleva el cubo a la puerta,
+    por favor lleva la botella a la puerta, retrocede un metro y luego gira a la derecha,
+    gira a la izquierda y después avanza dos metros, busca el vaso y luego ve a la sala,
+    avanza cuatro metros y después da media vuelta]
+  talk: [matanza, bonanza, fianza, cobranza, semblanza, enseñanza, andanza, mansa, cansa, descansa, amansa, aplaza,
+    amenaza, aguanta, laja, maya, bajío, vaga, baba, bahía, baraja, tajada, mortaja, sonaja, migaja, encaja, cuaja,
+    suma, suda, surge, sueldo, sucio, suyo, cupe, estuve, ubre, querube, jícara, gitana, guiña, hila, pira, sidra,
+    fibra, vira, delira, estira, suspira, ceja, chusca, rosca, busto, burla, butaca, ofusca, asusta, angustia,
+    empeña, emplea, empresario, fiereza, riqueza, corteza, bosteza, endereza, despierta, izquierdista, siniestra,
+    merienda, pierna, cierta, endecha, derrocha, desecho, provecha, techo, pecho, mechero, retroceso, intercede,
+    excede, retuerce, palco, pacto, apto, alba, atlas, compás, detrás de ti, ayudante, adelanto, estante, explota,
+    exporta, suelda, vuela, no retrocedas más, no camines rápido, no te subas, no lo bajes, no busques el vaso,
+    no gires a la izquierda, no vayas a la sala, no lo sueltes, no tomes la pelota, no avances todavía,
+    nunca avanza, no vayas hacia adelante, no voltees, no empieces aún, me lastimé la pierna izquierda,
+    patea con la derecha, la izquierda perdió, votó por la derecha, derecho penal, no hay derecho,
+    la noche avanza, el tráfico avanza lento, el glaciar retrocede, la rueda gira, terminó la gira,
+    el dólar sube, sube la escalera, baja la cortina, baja del camión, temporada baja, presión baja, busca empleo,
+    busca tu cartera, busca el gato, nadie lo busca, toma leche, toma nota, toma tu medicina, agarra fuerza,
+    recoge la mesa, suelta el llanto, deja la puerta abierta, déjalo para mañana, ve a la farmacia, ve al mercado,
+    ve a dormir, lleva la ropa a la sala, lleva el cubo al jardín, lleva mucha prisa, empieza el lunes,
+    ya empieza la novela, explora la selva, salió adelante, adelante hay un bache, años atrás, viene atrás,
+    vive enfrente de mí, la vía rápida, corre muy rápido, a fuego lento, come más despacio, son tres metros de cable,
+    hace cuarenta grados, tomé el metro, medio kilo, ida y vuelta, otra vuelta de tuerca, la cocina huele bien,
+    toca la puerta, pintamos la sala, otro vaso de agua, una botella de vino, perdió la pelota, dibuja un cubo,
+    compré un robot, el milpiés es un bicho, él camina despacio, ella gira sola, el edificio es alto,
+    para cuándo lo quieres, esto es para Juan, vale la pena la espera, aguas negras, basta con verlo,
+    el lago está quieto, avanza el reloj, gira el volante, retrocede la cinta, sube el archivo, baja la aplicación,
+    camina al trabajo, se rompió la reversa, sigue adelante con tu vida, queda a la derecha, cae a la izquierda,
+    qué tal, bienvenido, hasta pronto, que descanses, de nada, disculpa, por supuesto, quién sabe, a lo mejor,
+    de acuerdo, qué lástima, qué milagro, ahorita vengo, ya llegué, tengo sed, hace viento, está nublado,
+    va a temblar, quiero pozole, vamos a comer, cómo te llamas, cuántos son, me arde la garganta,
+    perdí mis lentes, escríbeme luego, mañana es sábado, son las ocho, cierra la llave, prende la estufa,
+    apaga el radio, pásame la sal, ya está el café, reprobé química, se canceló la clase, no queda tinta,
+    se fue el internet, me gusta bailar, mi papá trabaja, el gato duerme, vendí la bicicleta, sobra tiempo,
+    qué linda tarde, feliz año nuevo, fue sin querer, no pasa nada, estoy cansada, quién tocó, ya nos vamos,
+    pórtate bien, ánimo, enhorabuena, el informe está listo, la leche se cortó, necesito ayuda, perdimos la final,
+    el cargador no sirve, manda el mensaje, imprime la hoja, desconecta la plancha, la bomba gotea,
+    préstame diez pesos, eso me parece raro, quién trae lápiz, mi escuela queda cerca, la doctora no está,
+    cerraron la avenida, debo la renta, odio el cilantro, nací en Puebla, cumple quince años, éramos seis,
+    cómo dices, se oye cortado, salió barato, llegó temprano, barre el patio, tiende tu cama, poda el árbol,
+    cambia el foco, se trabó la máquina, anota mi número, el parque tiene columpios, las niñas cantan,
+    mi abuela cose, el caldo está salado, lee este artículo, el avión llega a las nueve, nos vemos el jueves,
+    nada salió mal, olvidé la chamarra, el piso está mojado, le falta azúcar, me aburrió el libro, sírveme más,
+    apenas voy, te toca a ti, qué coraje, tengo una idea, dónde dejé el celular, volvió el agua, hoy hay tianguis,
+    huele a quemado, quítate los zapatos, confía en mí, luego te cuento, es en serio, pica mucho, qué susto]

@@ -14,13 +14,14 @@ from tqdm import tqdm
 
 from actors import vocabulary
 from actors.recordings import audio_chunks
-from actors.speech import engines, evaluation, noise, sounds, spectra, weights
+from actors.speech import engines, noise, sounds, spectra, weights
+from actors.speech.clips import Clip, listed
 from actors.speech.hmm import training
 from actors.speech.hmm.acoustics import Acoustics
 from actors.speech.whisper_model import WhisperModel, own_frames
 
 TEST_SPEAKER = "m"
-Said = list[tuple[np.ndarray, evaluation.Clip]]
+Said = list[tuple[np.ndarray, Clip]]
 
 
 def noises(data: Path, half: int) -> list[np.ndarray]:
@@ -56,7 +57,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["hmm", "whisper", "whisper-small"])
     options = parser.parse_args()
     folders = [options.data / "words_mx", options.synthetic / "words", options.synthetic / "tuning"]
-    clips = [clip for folder in folders for clip in evaluation.clips(folder, vocabulary.load())]
+    clips = [clip for folder in folders for clip in listed(folder, vocabulary.load())]
     said = [(cut, clip) for clip in clips if (cut := clip.utterance()) is not None]
     backgrounds = noises(options.data, 0)
     targets = ((engines.TRAINED, ""), (options.trial, TEST_SPEAKER))

@@ -5,7 +5,7 @@ model.onnx and tokenizer.json from onnx-community/Kokoro-82M-v1.0-ONNX, and the 
 kokoro-js package.
 
     python benchmarks/speech_voices.py KOKORO demo graph/bundled/demo
-    python benchmarks/speech_voices.py KOKORO words|tuning|test FOLDER
+    python benchmarks/speech_voices.py KOKORO words|tuning|development|test FOLDER
 """
 
 import argparse
@@ -29,7 +29,7 @@ DEMO = {
     "alto": "alto",
     "explora": "explora",
 }
-# Kokoro has three Spanish voices. Two are kept for the test, so voices of other languages add variety.
+# Kokoro has three Spanish voices. Two are kept out of training, so voices of other languages add variety.
 TEST_VOICES = ("ef_dora", "em_alex")
 TUNING_VOICES = ("em_santa", "if_sara", "im_nicola", "em_santa", "hf_alpha", "hm_omega")
 WORD_VOICES = ("em_santa", "if_sara", "im_nicola", "hf_alpha", "hm_omega", "hf_beta", "hm_psi", "ff_siwis",
@@ -75,7 +75,7 @@ def script(part: str) -> Iterator[tuple[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("kokoro", type=Path)
-    parser.add_argument("part", choices=["demo", "words", "tuning", "test"])
+    parser.add_argument("part", choices=["demo", "words", "tuning", "development", "test"])
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
     kokoro = Kokoro(options.kokoro)

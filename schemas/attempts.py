@@ -40,7 +40,7 @@ def rows(letters: Iterable[tuple[Envelope, Any]]) -> Iterator[dict[str, Any]]:
             *(round(time_ns / SECOND_NS, 3) for time_ns in times_ns),
             verdict.outcome,
             describe_all(verdict.commands) or " or ".join(map(describe_all, verdict.choices)),
-            verdict.reason,
+            verdict.reason.es,
             verdict.probability,
         )
         yield dict(zip(COLUMNS, values, strict=True))

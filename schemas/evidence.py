@@ -6,8 +6,10 @@ import msgspec
 
 from schemas.command import Channel, Command
 from schemas.message import Message
+from schemas.phrase import Phrase
 
 Commands = tuple[Command, ...]
+State = Literal["loading", "idle", "pending", "ended", "lost"]
 
 SURE = 0.8
 """The probability from which one channel's evidence moves the robot with no help from the other."""
@@ -17,6 +19,10 @@ OFFERED_FROM = 0.05
 """A less likely command is not worth a choice in a question."""
 
 STOP = (Command("stop"),)
+
+NO_COMMAND = Phrase("no es una orden", "that is not a command")
+UNSURE = Phrase("no entendí con seguridad", "I am not sure what that was")
+WHICH = Phrase("¿cuál orden?", "which command?")
 
 
 def describe_all(commands: Commands) -> str:
@@ -38,8 +44,8 @@ class Reading(msgspec.Struct, frozen=True, omit_defaults=True):
     commands: Commands = ()
     choices: tuple[Commands, ...] = ()
     slots: Slots | None = None
-    reason: str = ""
-    """The question, or why there is no command. It is for the operator, so in Spanish, and quotes no talk."""
+    reason: Phrase = Phrase()
+    """The question, or why there is no command. It quotes no talk."""
     attention: bool = False
     """It holds the robot's name."""
     refused: bool = False
@@ -84,6 +90,12 @@ class Evidence(Message, frozen=True):
         """Also for a chain that begins with a stop."""
         return sum(each.probability for each in self.candidates if each.commands[:1] == STOP) >= STOP_FROM
 
+    @property
+    def is_talk(self) -> bool:
+        """Whether it was likely never meant for the robot. What is typed or signed always is."""
+        chance = sum(each.probability for each in self.candidates)
+        return self.channel == "speech" and self.reading == Reading(reason=NO_COMMAND) and chance < 0.5
+
     def describe(self) -> str:
         if not self.candidates:
             return f'{self.channel}: "{self.text}"' if self.text else f"{self.channel}: no command"
@@ -97,9 +109,12 @@ class ChannelState(Message, frozen=True):
     """A recogniser's heartbeat: sent at every change, and ten times a second while it is not working."""
 
     channel: Channel
-    state: Literal["idle", "pending", "ended", "lost"]
-    """`pending`: an utterance or sign has begun. `ended`: its files are over, or it has no input in this
-    run, and all its evidence is sent. `lost`: its device is gone."""
+    state: State
+    """`loading`: it fetches or loads its model, and sends nothing meanwhile. `pending`: an utterance or sign
+    has begun. `ended`: its files are over, or it has had no input, and all its evidence is sent. `lost`: its
+    device is gone, or its model could not be loaded."""
+    problem: Phrase = Phrase()
+    """What went wrong with its model or the operator's profile, if anything."""
 
 
 class Caption(Message, frozen=True):
@@ -117,19 +132,21 @@ class Caption(Message, frozen=True):
 class Verdict(Message, frozen=True):
     """What fusion made of some evidence, and why."""
 
-    outcome: Literal["accepted", "refused", "in doubt"]
-    reason: str
-    """For the operator, so in Spanish."""
+    outcome: Literal["accepted", "refused", "in doubt", "talk"]
+    """`talk` is speech that was not meant for the robot."""
+    reason: Phrase
     commands: Commands = ()
     choices: tuple[Commands, ...] = ()
     """The answers to a question."""
     probability: float | None = None
     weights: dict[Channel, float] = msgspec.field(default_factory=dict)
     """Each channel's share in the result. They add up to 1."""
+    words: dict[Channel, str] = msgspec.field(default_factory=dict)
+    """What each channel said, signed or typed, if that was meant as a command."""
 
     def describe(self) -> str:
         subject = describe_all(self.commands) or " or ".join(map(describe_all, self.choices))
         figures = [f"{channel} {weight:.0%}" for channel, weight in self.weights.items()]
         if self.probability is not None:
             figures.append(f"p = {self.probability:.2f}")
-        return f"{self.outcome}: {subject}{' - ' if subject else ''}{self.reason} ({', '.join(figures)})"
+        return f"{self.outcome}: {subject}{' - ' if subject else ''}{self.reason.es} ({', '.join(figures)})"

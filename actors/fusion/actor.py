@@ -5,9 +5,10 @@ from actors.fusion.channels import Channels
 from actors.fusion.dialogue import Dialogue, Result, Sensed
 from graph.actor import Actor, File, Output
 from schemas.command import Activity, Order, Presence
-from schemas.evidence import Candidate, ChannelState, Evidence, Verdict
+from schemas.evidence import STOP, Candidate, ChannelState, Evidence, Verdict
 from schemas.media import Streams, Text
 from schemas.message import to_ns
+from schemas.operator import Pressed
 
 HEARTBEAT_S = 0.05
 SETTLE_NS = to_ns(0.1)  # On the wall clock, a stream's end may overtake its last message on another link.
@@ -44,7 +45,17 @@ class Fusion(Actor):
     def on_text(self, message: Text) -> None:
         reading = parser.parse(message.text, self._vocabulary)
         candidates = (Candidate(reading.commands, 1.0),) if reading.commands else ()
-        self.on_evidence(Evidence("text", self.envelope.sensed_ns, candidates, reading=reading))
+        text = message.text if reading.meant else ""
+        self.on_evidence(Evidence("text", self.envelope.sensed_ns, candidates, text, reading=reading))
+
+    def on_pressed(self, message: Pressed) -> None:
+        evidence = Evidence("text", self.envelope.sensed_ns, (Candidate(message.commands, 1.0),))
+        if message.commands == STOP:
+            self.on_evidence(evidence)
+        else:
+            self._publish(
+                [self._dialogue.choose(Sensed(evidence, self.envelope.sensed_ns, self.envelope.id))]
+            )
 
     def on_states(self, message: ChannelState) -> None:
         self._channels.report(message, self.now_ns, self.envelope.incarnation)

@@ -33,7 +33,7 @@ class Channels:
         lost = set()
         for channel, report in self._reports.items():
             allowed_ns = WORKING_SILENCE_NS if report.state == "pending" else IDLE_SILENCE_NS
-            silent = report.state != "ended" and now_ns - report.at_ns > allowed_ns
+            silent = report.state not in ("loading", "ended") and now_ns - report.at_ns > allowed_ns
             if silent or report.state == "lost" or now_ns < report.lost_until_ns:
                 lost.add(channel)
         return tuple(sorted(lost | {channel for channel, state in self._streams() if state == "lost"}))

@@ -9,6 +9,7 @@ from actors.fusion import slots, weighing
 from schemas.command import Channel, Command, Order
 from schemas.evidence import STOP, Commands, Evidence, Verdict
 from schemas.message import MessageId, to_ns
+from schemas.phrase import Phrase
 
 MATCH_NS = to_ns(2.0)  # A word and its sign may be this far apart, from the end of one to the other's onset.
 CLASH_NS = to_ns(1.0)  # Different commands further apart than this are a change of mind, and no conflict.
@@ -17,6 +18,15 @@ WAIT_NS = to_ns(3.0)
 QUESTION_NS = to_ns(10.0)
 ATTENTION_NS = to_ns(20.0)
 MEMORY_NS = to_ns(30.0)  # Longer than the longest utterance and the time to recognise it.
+
+_ATTENDING = Phrase("te atiendo", "you have my attention")
+_ANSWERED = Phrase("responde a la pregunta", "it answers the question")
+_UNANSWERED = Phrase("la pregunta quedó sin respuesta", "the question went unanswered")
+_NOT_ASKED = Phrase("esa pregunta ya no está abierta", "that question is no longer open")
+_OVERTAKEN = Phrase("después llegó otra orden", "another command came later")
+_NOT_CALLED = Phrase(
+    "primero llama al robot, por su nombre o con su letra", "call the robot first, by its name or its letter"
+)
 
 
 class Sensed(NamedTuple):
@@ -75,7 +85,7 @@ class Dialogue:
         if calls := evidence.attention or (reading and reading.attention):
             self._called_ns = max(new.end_ns, self._called_ns or 0)
         if not evidence.candidates and not (reading and reading.meant):
-            attending = Verdict("accepted", "te atiendo", weights={evidence.channel: 1})
+            attending = Verdict("accepted", _ATTENDING, weights={evidence.channel: 1})
             return [Result(attending if calls else weighing.weigh([evidence], {}), None, (new,))]
         if self._repeats_spotter(new):
             return []
@@ -88,6 +98,16 @@ class Dialogue:
             episode.wait_until_ns = None
             return [self._conclude(episode, now_ns), *self.advance(now_ns, pending)]
         return self.advance(now_ns, pending)
+
+    def choose(self, click: Sensed) -> Result:
+        """The result of a clicked choice. It waits for no other channel, and pairs with none."""
+        commands, channel = click.evidence.candidates[0].commands, click.evidence.channel
+        verdict = Verdict("accepted", _ANSWERED, commands, probability=1, weights={channel: 1})
+        if not self._question or commands not in self._question[0].verdict.choices:
+            return Result(replace(verdict, outcome="refused", reason=_NOT_ASKED), None, (click,))
+        because, self._question = (click, *self._question[0].because), None
+        self._episodes.append(episode := _Episode([click], None, channels={channel}))
+        return Result(verdict, self._order(episode, verdict), because)
 
     def advance(self, now_ns: int, pending: set[Channel]) -> list[Result]:
         """The results that the passing of time, or a channel falling idle, brings."""
@@ -103,7 +123,7 @@ class Dialogue:
         ]
         if self._question and now_ns >= self._question[1]:
             asked, self._question = self._question[0], None
-            verdict = replace(asked.verdict, outcome="refused", reason="la pregunta quedó sin respuesta")
+            verdict = replace(asked.verdict, outcome="refused", reason=_UNANSWERED)
             results.append(asked._replace(verdict=verdict))
         return results
 
@@ -156,7 +176,7 @@ class Dialogue:
             lone_slots = evidence[0].reading and evidence[0].reading.slots
             answer = verdict.commands or (len(evidence) == 1 and lone_slots)
             if answer and (chosen := slots.choose(asked.verdict.choices, answer)):
-                verdict = Verdict("accepted", "responde a la pregunta", chosen, weights=verdict.weights)
+                verdict = Verdict("accepted", _ANSWERED, chosen, weights=verdict.weights, words=verdict.words)
                 because += asked.because
         result = Result(verdict, None, because)
         if verdict.outcome == "in doubt":
@@ -166,15 +186,15 @@ class Dialogue:
         self._question = None
         return result._replace(order=self._order(episode, verdict))
 
-    def _objection(self, episode: _Episode) -> str:
+    def _objection(self, episode: _Episode) -> Phrase | None:
         """Why the episode may not move the robot, if it may not."""
         if self._overtaken(episode):
-            return "después llegó otra orden"
+            return _OVERTAKEN
         onset_ns = min(part.evidence.onset_ns for part in episode.parts)
         called = self._called_ns is not None and onset_ns - self._called_ns <= ATTENTION_NS
         if self._needs_attention and not called and all(part.evidence.live for part in episode.parts):
-            return "primero llama al robot, por su nombre o con su letra"
-        return ""
+            return _NOT_CALLED
+        return None
 
     def _order(self, episode: _Episode, verdict: Verdict) -> Order | None:
         before, episode.ordered = episode.ordered, verdict.commands

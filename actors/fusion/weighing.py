@@ -15,12 +15,30 @@ from msgspec.structs import replace
 
 from actors.fusion import slots
 from schemas.command import Action, Channel, Command
-from schemas.evidence import OFFERED_FROM, STOP, SURE, Commands, Evidence, Reading, Verdict
+from schemas.evidence import (
+    NO_COMMAND,
+    OFFERED_FROM,
+    STOP,
+    SURE,
+    UNSURE,
+    WHICH,
+    Commands,
+    Evidence,
+    Reading,
+    Verdict,
+)
+from schemas.phrase import Phrase
 
 # The share of a channel's sure results that are right, from benchmarks/fusion.py, as (right + 1) / (all + 2).
 RELIABILITY: dict[Channel, float] = {"speech": 0.997, "signs": 0.986, "text": 0.999}
 COINCIDENCE = 12  # Unrelated evidence names the same action about once in as many times as there are letters.
 LIKELIER = 1.5  # The prior of what usually follows. It settles a close call, and never makes a command.
+
+_STOP_WINS = Phrase("alto siempre gana", "stop always wins")
+_COMPLETED = Phrase("un canal completa al otro", "one channel completes the other")
+_CONFLICT = Phrase("los canales se contradicen: ¿cuál orden?", "the channels disagree: which command?")
+_AGREED = Phrase("los canales coinciden", "the channels agree")
+_ALONE = Phrase("un canal basta", "one channel is enough")
 
 _WHILE_WALKING: tuple[Action, ...] = ("stop", "faster", "slower", "left", "right")
 _FOLLOWS: dict[Action, tuple[Action, ...]] = {
@@ -48,10 +66,17 @@ def agree(one: Evidence, other: Evidence) -> bool:
 
 def weigh(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
     """The verdict on one piece of evidence, or on two from different channels that belong together."""
+    verdict = _judge(pair, likely)
+    if verdict.outcome == "refused" and all(each.is_talk for each in pair):
+        return replace(verdict, outcome="talk", reason=NO_COMMAND)
+    return replace(verdict, words={each.channel: each.text for each in pair if each.text})
+
+
+def _judge(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
     if stops := [each for each in pair if each.says_stop]:
         best = max((each.candidates[0] for each in stops), key=lambda each: each.probability)
         commands = best.commands if len(stops) == len(pair) and best.probability >= SURE else STOP
-        return Verdict("accepted", "alto siempre gana", commands, (), best.probability, _equal(stops))
+        return Verdict("accepted", _STOP_WINS, commands, (), best.probability, _equal(stops))
     for part, others in ((each, [other for other in pair if other is not each]) for each in pair):
         reading = part.reading or Reading()
         if reading.choices or reading.refused or reading.slots:
@@ -67,10 +92,10 @@ def _complete(reading: Reading, other: Verdict | None) -> Verdict | None:
         first, *rest = other.commands
         filled = reading.slots and slots.fill(first, reading.slots)
         if whole := (filled, *rest) if filled else slots.choose(reading.choices, other.commands):
-            return replace(other, commands=tuple(whole), reason="un canal completa al otro")
+            return replace(other, commands=tuple(whole), reason=_COMPLETED)
         if not reading.commands:
             choices = (*reading.choices, other.commands)
-            return Verdict("in doubt", reading.reason if reading.refused else "¿cuál orden?", choices=choices)
+            return Verdict("in doubt", reading.reason if reading.refused else WHICH, choices=choices)
     if reading.commands:
         return None
     return Verdict("in doubt" if reading.choices else "refused", reading.reason, choices=reading.choices)
@@ -79,8 +104,8 @@ def _complete(reading: Reading, other: Verdict | None) -> Verdict | None:
 def _vote(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
     voters = [each for each in pair if each.candidates]
     if not voters:
-        reason = next((each.reading.reason for each in pair if each.reading), "")
-        return Verdict("refused", reason or "no es una orden", weights=_equal(pair))
+        reason = next((each.reading.reason for each in pair if each.reading), None)
+        return Verdict("refused", reason or NO_COMMAND, weights=_equal(pair))
     firm = [each for each in voters if each.candidates[0].probability >= SURE]
     if len(firm) == 1 and len({each.candidates[0].commands[0].action for each in voters}) > 1:
         voters = firm  # A channel's doubtful guess is no real conflict, and does not undo a sure result.
@@ -89,17 +114,17 @@ def _vote(pair: Sequence[Evidence], likely: Mapping[Action, float]) -> Verdict:
     action = max(belief, key=belief.__getitem__)
     support = {channel: votes[action] / (1 + votes[action]) for channel, votes in odds.items()}
     weights = {channel: round(share / sum(support.values()), 3) for channel, share in support.items()}
-    verdict = Verdict("in doubt", "¿cuál orden?", probability=belief[action], weights=weights)
+    verdict = Verdict("in doubt", WHICH, probability=belief[action], weights=weights)
 
     claims = tuple(each.candidates[0].commands for each in firm)
     if len(claims) == 2 and not slots.merge(*claims):
-        return replace(verdict, reason="los canales se contradicen: ¿cuál orden?", choices=claims)
+        return replace(verdict, reason=_CONFLICT, choices=claims)
     needed = SURE * min(RELIABILITY[channel] for channel in odds) - 1e-9
     if sum(belief.values()) < needed:
-        return replace(verdict, outcome="refused", reason="no entendí con seguridad")
+        return replace(verdict, outcome="refused", reason=UNSURE)
     if belief[action] >= needed and (commands := _settle(voters, action)):
         agreed = sum(share > OFFERED_FROM for share in support.values()) > 1
-        reason = "los canales coinciden" if agreed else "un canal basta"
+        reason = _AGREED if agreed else _ALONE
         return replace(verdict, outcome="accepted", reason=reason, commands=commands)
     ranked = sorted((c for each in voters for c in each.candidates), key=lambda c: -c.probability)
     offered = (each.commands for each in ranked if each.probability >= OFFERED_FROM)

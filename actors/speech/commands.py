@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -9,6 +10,8 @@ from actors import vocabulary
 from actors.readings import print_reading
 from actors.speech import engines
 from graph import learned
+from schemas.errors import InputError
+from schemas.operator import profile_key
 
 if TYPE_CHECKING:
     from actors.speech.engine import Engine
@@ -54,11 +57,11 @@ def _evaluate(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from actors.recordings import audio_chunks
-    from actors.speech import evaluation
+    from actors.speech import clips, evaluation
 
-    clips = evaluation.clips(options.folder, vocabulary.load(options.vocabulary))
+    listed = clips.listed(options.folder, vocabulary.load(options.vocabulary))
     engine, words = _load(options)
-    progress = tqdm(clips, unit=" clips", disable=None)
+    progress = tqdm(listed, unit=" clips", disable=None)
     report = evaluation.report([evaluation.attempt(c, audio_chunks(c.path), engine, words) for c in progress])
     if options.json:
         print(json.dumps(report, ensure_ascii=False))
@@ -70,19 +73,25 @@ def _evaluate(options: argparse.Namespace) -> None:
 
 
 def _enroll(options: argparse.Namespace) -> None:
-    from actors.speech import enrolment
-    from actors.speech.hmm.acoustics import Acoustics
+    from actors.speech import clips
+    from actors.speech.enrolment import Enrolment
 
-    key, acoustics = engines.voice_key(options.profile), Acoustics.load(engines.HMM)
-    earlier = None if options.anew else learned.load(key)
-    said = enrolment.recordings(
-        options.paths, options.text, acoustics.words, vocabulary.load(options.vocabulary)
-    )
-    learned.save(key, acoustics.enrol(said, earlier))
+    key, words = profile_key("speech", options.profile), vocabulary.load(options.vocabulary)
+    enrolment, skipped = Enrolment(None if options.anew else learned.load(key)), []
+    for clip in [
+        clip for path in options.paths for clip in clips.named(path, options.text, enrolment.words, words)
+    ]:
+        if problem := enrolment.take(clip.utterance(), clip.text):
+            print(f"{clip.path}: skipped: {problem.en}.", file=sys.stderr)
+            skipped.append(str(clip.path))
+    if not enrolment.taken:
+        raise InputError("No recording could be used, so the profile is as it was.")
+    learned.save(key, enrolment.voice)
     if options.json:
-        print(json.dumps({"profile": options.profile, "recordings": len(said)}, ensure_ascii=False))
+        report = {"profile": options.profile, "recordings": enrolment.taken, "skipped": skipped}
+        print(json.dumps(report, ensure_ascii=False))
     else:
-        print(f'Recordings added to the voice of the profile "{options.profile}": {len(said)}.')
+        print(f'Recordings added to the voice of the profile "{options.profile}": {enrolment.taken}.')
 
 
 def _add_engine_options(parser: argparse.ArgumentParser) -> None:
@@ -99,5 +108,5 @@ def _add_operator_options(parser: argparse.ArgumentParser) -> None:
 
 def _load(options: argparse.Namespace) -> tuple["Engine", vocabulary.Vocabulary]:
     words = vocabulary.load(options.vocabulary)
-    voice = learned.load(engines.voice_key(options.profile))
+    voice = learned.load(profile_key("speech", options.profile))
     return engines.load(options.engine, options.model, words, voice), words

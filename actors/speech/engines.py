@@ -21,11 +21,6 @@ HMM = TRAINED / "hmm.npz"
 _DOWNLOADS = {"whisper": "whisper-base", "whisper-small": "whisper-small", "vosk": "vosk-es"}
 
 
-def voice_key(profile: str) -> str:
-    """Where a profile's enrolled voice is kept."""
-    return f"speech/{profile}"
-
-
 def locate(name: EngineName, given: str) -> tuple[Path, str]:
     """Where the engine's model is, fetched if need be, and its hash. `given` is the user's own, if any."""
     path = Path(given).expanduser()
@@ -59,6 +54,16 @@ def load(name: EngineName, given: str, vocabulary: Vocabulary, voice: bytes | No
     from actors.speech.whisper import Whisper
 
     return Whisper(path, vocabulary, TRAINED)
+
+
+def usable(voice: bytes | None) -> bytes | None:
+    """None for a voice that is damaged or was made for another model. A run goes on without it."""
+    from actors.speech.hmm.acoustics import Acoustics
+
+    try:
+        return voice if voice and Acoustics.load(HMM, voice) else None
+    except InputError:
+        return None
 
 
 def _hash(path: Path) -> str:

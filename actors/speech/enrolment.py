@@ -1,52 +1,75 @@
-"""Finds the recordings that a user gives for enrolment, and the word that each holds."""
-
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+"""Learns a speaker's voice from recordings of known words, refusing those that are not the word."""
 
 import numpy as np
 
-from actors.speech import evaluation
-from actors.speech.evaluation import Clip
+from actors.speech import engines
+from actors.speech.hmm import viterbi
+from actors.speech.hmm.acoustics import Acoustics
+from actors.speech.hmm.engine import STRAY_COST
+from actors.speech.listener import NO_VOICE, Cutter
 from actors.speech.phonetics import pronounce
-from actors.vocabulary import Vocabulary, split
-from schemas.errors import InputError
 from schemas.media import SAMPLE_RATE_HZ
+from schemas.operator import Taken
+from schemas.phrase import Phrase
 
-SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a")
 SOUND_S = (0.03, 0.6)  # A sound lasts at least its three states; the upper limit allows for the quiet around.
+# Log likelihoods for each frame of the word. They are lenient: a voice that fits badly needs enrolment most.
+RIVAL_LEAD = 1.0
+FILLER_LEAD = 3.0
 
 
-def recordings(
-    paths: Sequence[Path], text: str, words: Sequence[str], vocabulary: Vocabulary
-) -> list[tuple[np.ndarray, str]]:
-    """Each one's utterance and words. A manifest gives those, or `text`, or one of `words` in its path."""
-    said = []
-    for clip in (clip for path in paths for clip in _clips(path, text, words, vocabulary)):
-        if (samples := clip.utterance()) is None:
-            raise InputError(f"{clip.path}: holds no speech.")
-        if (
-            not SOUND_S[0]
-            <= len(samples) / SAMPLE_RATE_HZ / (len(pronounce(clip.text)) or np.inf)
-            <= SOUND_S[1]
-        ):
-            raise InputError(f'{clip.path}: is too long or too short for "{clip.text}", said once.')
-        said.append((samples, clip.text))
-    return said
+class Enrolment:
+    def __init__(self, earlier: bytes | None) -> None:
+        """Adds to the voice `earlier`."""
+        self._acoustics = Acoustics.load(engines.HMM)
+        self.words = self._acoustics.words
+        self.voice = self._acoustics.enrol([], earlier)
+        self.taken = 0
+
+    def take(self, samples: np.ndarray | None, text: str) -> Phrase:
+        """Learns from one utterance of `text`, or says why not."""
+        if samples is None:
+            return NO_VOICE
+        sounds = len(pronounce(text))
+        if not SOUND_S[0] * sounds <= len(samples) / SAMPLE_RATE_HZ <= SOUND_S[1] * sounds:
+            return Phrase(
+                f'es muy largo o muy corto para "{text}", dicho una vez',
+                f'that is too long or too short for "{text}", said once',
+            )
+        rival, filler = self._leads(samples, text)
+        if not (rival <= RIVAL_LEAD and filler <= FILLER_LEAD):
+            return Phrase(f'no sonó como "{text}"', f'that did not sound like "{text}"')
+        self.voice = self._acoustics.enrol([(samples, text)], self.voice)
+        self.taken += 1
+        return Phrase()
+
+    def _leads(self, samples: np.ndarray, text: str) -> tuple[float, float]:
+        """How much better than `text` the best known word fits, and any sounds at all."""
+        emissions = self._acoustics.emissions(self._acoustics.frames(samples))
+        emissions -= emissions.max(axis=1, keepdims=True)
+        emissions[:, viterbi.SILENCE] = np.maximum(emissions[:, viterbi.SILENCE], -STRAY_COST)
+        chains = viterbi.Chains([self._acoustics.states(each) for each in (text, *self.words)])
+        totals, paths = chains.search(emissions)
+        frames = max(1, np.count_nonzero(paths[0]))
+        return (totals.max() - totals[0]) / frames, (viterbi.filler(emissions, 30) - totals[0]) / frames
 
 
-def _clips(path: Path, text: str, words: Sequence[str], vocabulary: Vocabulary) -> Iterator[Clip]:
-    if (path / "manifest.csv").is_file() or path.suffix.lower() == ".csv":
-        yield from evaluation.clips(path, vocabulary)
-        return
-    files = (
-        sorted(p for p in path.rglob("[!.]*") if p.suffix.lower() in SUFFIXES) if path.is_dir() else [path]
-    )
-    if not files:
-        raise InputError(f"{path}: holds no recordings ({', '.join(SUFFIXES)}).")
-    for file in files:
-        named = [
-            word for name in (file.stem, file.parent.name) for word in words if split(word)[0] in split(name)
-        ]
-        if not text and not named:
-            raise InputError(f"{file}: give its word with --text, or put it in its name: {', '.join(words)}.")
-        yield Clip(file, text or named[0], "", ())
+class Guided(Enrolment):
+    """Enrolment from a stream of sound, one prompted word at a time."""
+
+    def __init__(self, earlier: bytes | None) -> None:
+        super().__init__(earlier)
+        self._cutter = Cutter()
+        self._label = ""
+        self._asked_ns = 0
+
+    def ask(self, label: str, now_ns: int) -> None:
+        self._label, self._asked_ns = label, now_ns
+
+    def push(self, pcm: bytes, end_ns: int) -> Taken | None:
+        """Takes 20 ms of sound. The first utterance that begins after the prompt answers it."""
+        utterance = self._cutter.push(pcm, end_ns)
+        if not utterance or not self._label or utterance.onset_ns < self._asked_ns:
+            return None
+        label, self._label = self._label, ""
+        return Taken(label, self.take(utterance.samples, label))

@@ -11,9 +11,10 @@ from actors import parser
 from actors.speech.endpointer import Endpointer, Utterance
 from actors.speech.engine import Engine, Heard
 from actors.vocabulary import Vocabulary, split
-from schemas.evidence import OFFERED_FROM, SURE, Candidate, Commands, Evidence, Reading
+from schemas.evidence import OFFERED_FROM, SURE, UNSURE, WHICH, Candidate, Commands, Evidence, Reading
 from schemas.media import CHUNK_NS, SAMPLE_RATE_HZ
 from schemas.message import SECOND_NS, to_ns
+from schemas.phrase import Phrase
 
 # Pauses, in chunks of 20 ms. The engine works during the pause, so that its time does not add to the wait.
 LOOK = 10
@@ -21,7 +22,7 @@ HOLD = 24
 EAGER_NS = to_ns(5.0)  # A longer utterance is likely talk, with many pauses, so the engine waits for its end.
 REJOIN_NS = to_ns(1.2)  # After a pause longer than HOLD, and up to this, speech may still extend a command.
 FAINTEST = 0.01  # A less likely command is left out of the evidence.
-UNSURE = Reading(reason="no entendí con seguridad")
+NO_VOICE = Phrase("no oí ninguna voz", "I heard no voice")
 
 _SILENCE = bytes(2 * SAMPLE_RATE_HZ * CHUNK_NS // SECOND_NS)
 
@@ -41,8 +42,25 @@ class Hearing(NamedTuple):
             return parser.STOP
         if sum(each.probability for each in candidates) >= SURE:
             choices = tuple(each.commands for each in candidates if each.probability >= OFFERED_FROM)
-            return Reading(choices=choices, reason="¿cuál orden?")
-        return self.evidence.reading or UNSURE
+            return Reading(choices=choices, reason=WHICH)
+        return self.evidence.reading or Reading(reason=UNSURE)
+
+
+class Cutter:
+    """Cuts sound into the utterances that a `Listener` would give its engine."""
+
+    def __init__(self) -> None:
+        self._endpointer = Endpointer()
+        self._utterance: Utterance | None = None
+
+    def push(self, pcm: bytes, end_ns: int) -> Utterance | None:
+        self._endpointer.push(pcm, end_ns)
+        if self._endpointer.pause == LOOK:
+            self._utterance = self._endpointer.utterance()
+        if self._endpointer.pause < HOLD:
+            return None
+        self._endpointer.close()
+        return self._utterance
 
 
 class Listener:
@@ -80,6 +98,10 @@ class Listener:
         while self.pending:
             hearing = self.push(_SILENCE, self._now_ns + CHUNK_NS)
         return hearing
+
+    def forget(self) -> None:
+        """Drops the open utterance, and what is known of the room."""
+        self._endpointer, self._earlier = Endpointer(), None
 
     def stream(self, chunks: Iterable[bytes]) -> Iterator[Hearing]:
         for pcm in chunks:
@@ -129,7 +151,7 @@ class Listener:
             text = next(each for each in ranked if meanings[0] in (readings[each].commands, readings[each]))
             return Hearing(replace(evidence, text=text, reading=readings[text]), utterance.end_ns, text)
         talk = parser.parse(heard.transcript, self._vocabulary)
-        evidence = replace(evidence, reading=UNSURE if talk.meant or talk.attention else talk)
+        evidence = replace(evidence, reading=Reading(reason=UNSURE) if talk.meant or talk.attention else talk)
         return Hearing(evidence, utterance.end_ns, heard.transcript)
 
 
@@ -152,4 +174,4 @@ def understand(chunks: Iterable[bytes], engine: Engine, vocabulary: Vocabulary) 
     if commands := tuple(command for _, reading in said for command in reading.commands):
         return text, Reading(commands)
     readings = sorted((reading for _, reading in said), key=lambda reading: reading.meant)
-    return text, readings[-1] if readings else Reading(reason="no oí ninguna voz")
+    return text, readings[-1] if readings else Reading(reason=NO_VOICE)

@@ -82,7 +82,7 @@ def test_talk_is_no_command_and_its_reason_does_not_quote_it(text):
     reading = parse(text, WORDS)
     assert not reading.meant
     assert reading.reason
-    assert not {"mano", "perro", "baño", "agua"} & set(reading.reason.split())
+    assert not {"mano", "perro", "baño", "agua"} & set(reading.reason.es.split())
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_talk_is_no_command_and_its_reason_does_not_quote_it(text):
 def test_refusals_give_their_reason(text, reason):
     reading = parse(text, WORDS)
     assert (reading.commands, reading.refused) == ((), True)
-    assert reason in reading.reason
+    assert reason in reading.reason.es
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_the_name_calls_attention_but_not_in_talk():
 
 
 def test_a_long_text_is_refused():
-    assert str(MAX_CHARACTERS) in parse("avanza " * 100_000, WORDS).reason
+    assert str(MAX_CHARACTERS) in parse("avanza " * 100_000, WORDS).reason.en
 
 
 @given(st.integers(1, 360))

@@ -11,6 +11,7 @@ from schemas.command import Activity, Command
 from schemas.evidence import STOP, Candidate, ChannelState, Evidence, describe_all
 from schemas.media import Streams, Text
 from schemas.message import to_ns
+from schemas.operator import Pressed
 
 WORDS = vocabulary.load()
 
@@ -168,6 +169,37 @@ def test_a_question_is_answered_by_any_channel_or_lapses(operator):
     assert not operator.presence.asking
     operator.sign("izquierda")
     assert operator.orders[1:] == ["left"]
+
+
+def test_a_clicked_choice_answers_only_the_open_question_and_stop_needs_none(operator):
+    operator.say("gira 30 grados")
+    left, right = operator.verdict.choices
+    operator.state("signs", "pending")
+    for commands in ((Command("forward"),), left, right, STOP):
+        operator.send("pressed", Pressed(commands))
+    outcomes = [verdict.outcome for verdict in operator.sent["verdicts"]]
+    assert outcomes == ["in doubt", "refused", "accepted", "refused", "accepted"]
+    assert (operator.orders, operator.presence.asking) == (["left 30 deg", "stop"], False)
+
+
+def test_talk_is_told_from_a_refusal_and_its_words_stay_private(operator):
+    operator.say("qué hora es")
+    for text in ("mi clave es gato", "avanza 30 metros"):
+        operator.send("text", Text(text))
+    assert [(verdict.outcome, verdict.words) for verdict in operator.sent["verdicts"]] == [
+        ("talk", {}),
+        ("refused", {}),
+        ("refused", {"text": "avanza 30 metros"}),
+    ]
+
+
+def test_a_recogniser_that_loads_is_not_lost_waited_for_or_finished(operator):
+    operator.send("streams", Streams("ended", "ended", "ended"))
+    operator.state("speech", "loading")
+    operator.run(15)
+    operator.sign("avanza")
+    operator.run(1)
+    assert (operator.orders, operator.presence.lost, operator.presence.finished) == (["forward"], (), False)
 
 
 def test_stop_never_waits_and_beats_what_came_with_it_or_before_it(operator):

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from actors import vocabulary
-from actors.speech import engines, evaluation, listener
+from actors.speech import engines, listener
+from actors.speech.clips import Clip, chunked
 
 DEMO = Path(__file__).parents[3] / "graph/bundled/demo"
 
@@ -26,7 +27,7 @@ def hmm(words):
 @pytest.fixture(scope="session")
 def demo():
     """A demo clip by name."""
-    return lambda name: evaluation.Clip(DEMO / f"{name}.flac", name.replace("-", " "), "", ())
+    return lambda name: Clip(DEMO / f"{name}.flac", name.replace("-", " "), "", ())
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +35,7 @@ def hear(whisper, words):
     """The commands in some samples."""
 
     def commands(samples, engine=whisper, vocabulary=words):
-        reading = listener.understand(evaluation.chunked(samples), engine, vocabulary)[1]
+        reading = listener.understand(chunked(samples), engine, vocabulary)[1]
         return [command.describe() for command in reading.commands]
 
     return commands

@@ -1,21 +1,34 @@
+import shutil
+from itertools import groupby
+
 import numpy as np
 
 import graph
-from actors.speech import evaluation
+from actors import vocabulary
+from actors.speech import engines
 from actors.speech.actor import Speech, Spotter
+from actors.speech.clips import chunked
+from actors.speech.enrolment import Enrolment
 from graph.testing import Bench
 from schemas.evidence import STOP
 from schemas.media import Audio, Streams
+from schemas.operator import Profile, Prompt, Taken
+
+ON, LOST = Streams("on", "ended", "ended"), Streams("lost", "ended", "ended")
 
 
 def play(bench, samples, live=False):
-    for pcm in evaluation.chunked(samples):
+    for pcm in chunked(samples):
         bench.run(0.02)
         bench.send("audio", Audio(pcm, live))
 
 
+def say(bench, clip):
+    play(bench, np.pad(clip.samples(), (0, 12_000)), live=True)
+
+
 def states(bench):
-    return list(dict.fromkeys(message.state for message in bench.sent["state"]))
+    return [state for state, _ in groupby(message.state for message in bench.sent["state"])]
 
 
 def test_with_no_input_it_loads_nothing_and_ends(tmp_path):
@@ -30,7 +43,7 @@ def test_it_announces_an_onset_and_ends_only_after_its_last_evidence(demo):
     play(bench, demo("alto").samples()[:12_000])
     bench.send("streams", Streams("ended", "ended", "ended"))
     bench.run(0.5)
-    assert states(bench) == ["idle", "pending", "ended"]
+    assert states(bench) == ["idle", "pending", "idle", "ended"]
     assert bench.sent["evidence"][0].says_stop
     ended = next(
         e for e, m in zip(bench.envelopes["state"], bench.sent["state"], strict=True) if m.state == "ended"
@@ -43,6 +56,66 @@ def test_a_microphone_that_goes_quiet_is_lost_and_its_half_word_dropped(demo):
     play(bench, demo("explora").samples()[:12_000], live=True)
     bench.run(1.2)
     assert (states(bench)[-1], bench.sent["evidence"]) == ("lost", [])
+
+
+def test_a_microphone_may_be_switched_on_and_off_in_mid_run(demo):
+    bench = Bench(Speech(engine="hmm"), fed=["streams"])
+    bench.run(5)
+    bench.send("streams", ON)
+    bench.run(0.01)
+    for at, pcm in enumerate(chunked(np.pad(demo("explora").samples(), (0, 12_000)))):
+        bench.send("audio", Audio(pcm, True), sensed_s=1 + at / 50)  # It was sensed before the load ended.
+    for _ in range(2):
+        play(bench, demo("explora").samples()[:12_000], live=True)
+        bench.send("streams", LOST)
+        bench.run(0.3)
+        bench.send("streams", ON)
+        say(bench, demo("alto"))
+    assert [each.text for each in bench.sent["evidence"]] == ["alto", "alto"]
+    assert states(bench)[:6] == ["ended", "loading", "idle", "pending", "lost", "idle"]
+    assert states(bench).count("loading") == 1
+
+
+def test_a_model_that_cannot_be_loaded_in_mid_run_is_tried_again(demo, tmp_path):
+    bench = Bench(Speech(engine="hmm", model=str(tmp_path / "hmm.npz")), fed=["streams"])
+    bench.send("streams", ON)
+    say(bench, demo("alto"))
+    assert states(bench) == ["loading", "lost"]
+    assert "hmm.npz" in bench.sent["state"][-1].problem.en
+    shutil.copy(engines.HMM, tmp_path)
+    bench.send("streams", LOST)
+    bench.send("streams", ON)
+    say(bench, demo("alto"))
+    assert bench.sent["evidence"][0].says_stop
+    assert not bench.sent["state"][-1].problem
+
+
+def test_guided_enrolment_learns_only_the_prompted_word_and_commands_nothing(demo):
+    bench = Bench(Speech(engine="hmm"))
+    bench.send("profiles", Profile("ana", None, None))
+    for label in ("retrocede", "explora"):
+        bench.send("prompts", Prompt("speech", label))
+        say(bench, demo("explora"))
+        say(bench, demo("alto"))
+    bench.send("prompts", Prompt("signs", ""))
+    assert (bench.sent["evidence"], bench.sent["captions"], bench.memory) == ([], [], None)
+    bench.send("prompts", Prompt("speech", ""))
+    wrong, *rest = bench.sent["taken"]
+    assert (wrong.label, bool(wrong.problem), rest) == ("retrocede", True, [Taken("explora"), Taken("")])
+    assert engines.usable(bench.memory)
+    assert bench.actor.memory_key() == "speech/ana"
+    say(bench, demo("explora"))
+    assert bench.sent["evidence"][0].text == "explora"
+    assert set(vocabulary.ENROLMENT_WORDS) <= set(Enrolment(None).words)
+
+
+def test_a_damaged_voice_is_reported_and_stop_still_stops(demo):
+    speech, spotter = Bench(Speech(engine="hmm")), Bench(Spotter(), fed=[])
+    for bench in (speech, spotter):
+        bench.send("profiles", Profile("ana", b"damaged", None))
+        say(bench, demo("alto"))
+        assert bench.sent["evidence"][0].says_stop
+    assert "enrol it again" in speech.sent["state"][-1].problem.en
 
 
 def test_the_spotter_hears_alto_early_and_nothing_else(demo):

@@ -4,7 +4,8 @@ from itertools import chain, repeat
 import numpy as np
 import pytest
 
-from actors.speech import evaluation, noise
+from actors.speech import noise
+from actors.speech.clips import chunked
 from actors.speech.engine import Heard
 from actors.speech.listener import Listener
 
@@ -23,7 +24,7 @@ class Recorder:
 
 
 def spans_s(samples, words):
-    hearings = Listener(Recorder(), words).stream(evaluation.chunked(samples))
+    hearings = Listener(Recorder(), words).stream(chunked(samples))
     return [(hearing.evidence.onset_ns / 1e9, hearing.end_ns / 1e9) for hearing in hearings]
 
 
@@ -62,7 +63,7 @@ def test_a_command_is_joined_across_a_pause(demo, hear, pause_s):
 
 def test_memory_does_not_grow_with_the_recording(demo, words):
     speech = np.tile(trimmed(demo("avanza-medio-metro").samples()), 25)  # Longer than any command.
-    chunks = list(evaluation.chunked(np.concatenate([speech, hum(2)])))
+    chunks = list(chunked(np.concatenate([speech, hum(2)])))
 
     def peak(times):
         tracemalloc.start()

@@ -4,13 +4,15 @@ from itertools import product
 import numpy as np
 import pytest
 
-from actors.speech import engines, evaluation
+from actors.speech import engines
+from actors.speech.clips import listed
 from actors.speech.hmm import training
 from actors.speech.hmm.acoustics import Acoustics
 from actors.speech.hmm.engine import Hmm
 from actors.speech.hmm.viterbi import Chains, filler
 from graph import learned
 from schemas.errors import InputError
+from schemas.operator import profile_key
 
 
 def test_viterbi_finds_the_best_of_all_paths():
@@ -35,7 +37,7 @@ def test_enrolment_raises_a_voices_likelihood_and_survives_damage_with_a_message
 ):
     shutil.copy(demo("explora").path, tmp_path / "Explora 1.flac")
     assert milpies.json("speech", "enroll", tmp_path, "--profile", "Ana")["recordings"] == 1
-    voice, samples = learned.load(engines.voice_key("Ana")), demo("explora").utterance()
+    voice, samples = learned.load(profile_key("speech", "Ana")), demo("explora").utterance()
     before, after = (
         Chains([model.states("explora")]).search(model.emissions(model.frames(samples)))[0][0]
         for model in (Acoustics.load(engines.HMM), Acoustics.load(engines.HMM, voice))
@@ -58,9 +60,7 @@ def test_evaluate_scores_a_folder(milpies, demo, tmp_path):
 
 @pytest.mark.data
 def test_training_on_two_speakers_recognises_the_third(data, words, tmp_path):
-    clips = [
-        clip for clip in evaluation.clips(data / "speech/words_mx", words) if clip.text in ("alto", "sube")
-    ]
+    clips = [clip for clip in listed(data / "speech/words_mx", words) if clip.text in ("alto", "sube")]
     said = [(clip.utterance(), clip.text) for clip in clips[::2] if clip.speaker != "h"]
     rng = np.random.default_rng(0)
     training.train(said, [rng.normal(size=50_000)], rng).save(tmp_path / "hmm.npz")

@@ -6,7 +6,8 @@ import pytest
 
 from actors import parser, vocabulary
 from actors.recordings import audio_chunks
-from actors.speech import engines, evaluation, listener, noise, spectra
+from actors.speech import engines, listener, noise, spectra
+from actors.speech.clips import chunked, listed
 from actors.speech.phonetics import pronounce
 from actors.speech.respelling import Respeller
 from actors.speech.whisper import prompt
@@ -47,7 +48,7 @@ def test_formats_rates_and_levels(demo, whisper, words, tmp_path, suffix, codec,
 
 def test_talk_is_only_in_the_transcript(demo, whisper, words):
     backwards = demo("avanza-medio-metro").samples()[::-1]
-    (hearing,) = listener.Listener(whisper, words).stream(evaluation.chunked(backwards))
+    (hearing,) = listener.Listener(whisper, words).stream(chunked(backwards))
     assert hearing.transcript
     assert (hearing.evidence.text, hearing.alone().commands) == ("", ())
 
@@ -97,7 +98,7 @@ def test_command_line(milpies, demo, tmp_path):
 def test_real_words_clean_and_in_noise(data, hear, words):
     """A guard against regressions. These speakers are among those trained on; the benchmark leaves one out."""
     tap = spectra.to_samples(b"".join(audio_chunks(data / "speech/noise/running_tap.flac")))
-    rng, clips = np.random.default_rng(0), evaluation.clips(data / "speech/words_mx", words)[3::40]
+    rng, clips = np.random.default_rng(0), listed(data / "speech/words_mx", words)[3::40]
     for snr_db in (60, 10):
         heard = [hear(noise.mix(clip.samples(), tap, snr_db, rng)) for clip in clips]
         missed = [got for got, clip in zip(heard, clips, strict=True) if got != [describe_all(clip.expected)]]

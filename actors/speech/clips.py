@@ -1,0 +1,84 @@
+"""Recordings with what is said in each, for evaluation, enrolment and training."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple, cast, get_args
+
+import numpy as np
+
+from actors import manifests, parser
+from actors.recordings import CHUNK_SAMPLES, audio_chunks
+from actors.speech import spectra
+from actors.speech.listener import Cutter
+from actors.vocabulary import Vocabulary, split
+from schemas.command import Action, Command
+from schemas.errors import InputError, suggest
+from schemas.evidence import Commands
+from schemas.media import SAMPLE_RATE_HZ
+
+TEXT_COLUMNS = ("text", "transcript", "word")
+SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a")
+
+
+class Clip(NamedTuple):
+    path: Path
+    text: str
+    speaker: str
+    expected: Commands
+    """Empty for talk."""
+
+    def samples(self) -> np.ndarray:
+        return spectra.to_samples(b"".join(audio_chunks(self.path)))
+
+    def utterance(self) -> np.ndarray | None:
+        """Its loudest utterance, cut as an engine would get it."""
+        cutter, chunks = Cutter(), chain(audio_chunks(self.path), chunked(np.zeros(SAMPLE_RATE_HZ)))
+        found = (cut.samples for pcm in chunks if (cut := cutter.push(pcm, 0)))
+        return max(found, key=lambda each: np.square(each).sum(), default=None)
+
+
+def listed(folder: Path, vocabulary: Vocabulary) -> list[Clip]:
+    """Those of FOLDER/manifest.csv: a `path`, with what is said or its `action`, and perhaps a `speaker`."""
+    manifest = folder / "manifest.csv" if folder.is_dir() else folder
+    found = []
+    for row in manifests.read(manifest):
+        if not {*TEXT_COLUMNS, "action"} & set(row):
+            raise InputError(f'{manifest}: needs a column "text", with what is said, or "action".')
+        text = next(filter(None, map(row.get, TEXT_COLUMNS)), "")
+        expected = parser.parse(text, vocabulary).commands
+        if not expected and (action := row.get("action", "").casefold()) not in ("", "none"):
+            if action not in (actions := get_args(Action)):
+                raise InputError(f'{manifest}: "{action}" is no action. {suggest(action, actions)}')
+            expected = (Command(cast(Action, action)),)
+        path = manifest.parent / row["path"].replace("\\", "/")
+        if not path.is_file():
+            raise InputError(f'{manifest}: names "{row["path"]}", which is not a file there.')
+        found.append(Clip(path, text, row.get("speaker", ""), expected))
+    if not found:
+        raise InputError(f"{manifest}: lists no recordings.")
+    return found
+
+
+def named(path: Path, text: str, words: Sequence[str], vocabulary: Vocabulary) -> Iterator[Clip]:
+    """Those of a file or folder. A manifest says their words, or `text`, or one of `words` in the path."""
+    if (path / "manifest.csv").is_file() or path.suffix.lower() == ".csv":
+        yield from listed(path, vocabulary)
+        return
+    files = (
+        sorted(p for p in path.rglob("[!.]*") if p.suffix.lower() in SUFFIXES) if path.is_dir() else [path]
+    )
+    if not files:
+        raise InputError(f"{path}: holds no recordings ({', '.join(SUFFIXES)}).")
+    for file in files:
+        named = [
+            word for name in (file.stem, file.parent.name) for word in words if split(word)[0] in split(name)
+        ]
+        if not text and not named:
+            raise InputError(f"{file}: give its word with --text, or put it in its name: {', '.join(words)}.")
+        yield Clip(file, text or named[0], "", ())
+
+
+def chunked(samples: np.ndarray) -> Iterator[bytes]:
+    pcm = (np.pad(samples, (0, -len(samples) % CHUNK_SAMPLES)) * 32767).astype("<i2")
+    return (chunk.tobytes() for chunk in pcm.reshape(-1, CHUNK_SAMPLES))
