@@ -20,11 +20,12 @@ from actors import recordings
 from actors.signs import dataset, evaluation, training
 from actors.signs.actor import Signs
 from actors.signs.evaluation import Outcome, is_fair, outcome, scores
-from actors.signs.labels import MOVING, NONE, STATIC
+from actors.signs.labels import MOVING, NONE
 from actors.signs.meaning import LIKELY
+from actors.signs.profile import Profile
 from actors.signs.reader import Read, Reader, letters
 from schemas.evidence import SURE
-from schemas.hands import Enrolment, Lesson
+from schemas.hands import STATIC, Lesson
 from schemas.media import FRAME_NS
 
 SOURCES = ("lsm_itesm", "lsm_roboflow", "neg_digits", "neg_roboflow")
@@ -128,10 +129,10 @@ def unseen(data: Path) -> None:
     def lesson(taken: list[Clip]) -> Lesson:
         return Lesson(tuple(tuple(p.ravel()) for clip in taken for p in clip[12::3] if p is not None))
 
-    enrolment = Enrolment("", {label: lesson(by_label[label][::10]) for label in STATIC})
+    profile = Profile(lessons={label: lesson(by_label[label][::10]) for label in STATIC})
 
     def enrolled() -> Reader:
-        (reader := new_reader()).enrol(enrolment)
+        (reader := new_reader()).use_profile(profile)
         return reader
 
     for title, make in (("before enrolling", new_reader), ("after enrolling on other clips", enrolled)):

@@ -1,12 +1,53 @@
 """The operator's hand, what the sign recogniser makes of it, and requests to learn it."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 
 from schemas.message import Message
+from schemas.phrase import Phrase
 
-GESTURES = "baja la mano: fin de palabra · pulgar arriba: enviar · pulgar abajo: borrar · palma: cancelar"
+STATIC = tuple("ABCDEFGHILMNOPRSTUVWY")
+PALM = "PALM"
+SEND, DELETE = "THUMB UP", "THUMB DOWN"
+"""The two gestures of spelling that are no letter."""
+
+BONES = (
+    *((0, base) for base in (1, 5, 17)),
+    *((knuckle, knuckle + 4) for knuckle in (5, 9, 13)),
+    *((joint, joint + 1) for joint in range(1, 20) if joint % 4),
+)
+"""The pairs of landmarks to join in a drawing."""
+
+GESTURES = (
+    ("", Phrase("baja la mano: fin de palabra", "lower the hand: end of word")),
+    (SEND, Phrase("pulgar arriba: enviar", "thumb up: send")),
+    (DELETE, Phrase("pulgar abajo: borrar", "thumb down: delete")),
+    (PALM, Phrase("palma: cancelar", "palm: cancel")),
+)
+"""Those of spelling, each with its pose in actors/hand_poses.json if it has one."""
+
+
+class Motion(NamedTuple):
+    """A sketch of a moving letter, from its description: a right hand, as a camera sees it."""
+
+    pose: str
+    """In actors/hand_poses.json."""
+    landmark: int
+    path: tuple[tuple[float, float], ...]
+    """Where that landmark goes from its place in the pose, in the pose's units."""
+
+
+MOTIONS = {
+    "J": Motion("I", 20, ((0, 0), (0, 0.13), (0.03, 0.19), (0.09, 0.2), (0.14, 0.15))),
+    "K": Motion("P", 12, ((0, 0), (0.03, -0.06), (0.01, -0.13))),
+    "Ñ": Motion("N", 8, ((0, 0), (0.08, 0.01), (-0.08, 0.02))),
+    "Q": Motion("Q", 8, ((0, 0), (0.06, 0.03), (0, 0.06), (-0.06, 0.03))),
+    "X": Motion("X", 8, ((0, 0), (-0.14, 0))),
+    "Z": Motion("D", 8, ((0, 0), (-0.15, 0), (0, 0.14), (-0.15, 0.14))),
+    "LL": Motion("L", 9, ((0, 0), (-0.2, 0))),
+    "RR": Motion("R", 9, ((0, 0), (-0.2, 0))),
+}
 
 Points = Annotated[tuple[float, ...], msgspec.Meta(min_length=63, max_length=63)]
 """The x, y and z of MediaPipe's 21 landmarks in turn, in picture heights: right, down and away."""
@@ -38,7 +79,8 @@ class Spelled(Message, frozen=True):
     def describe(self) -> str:
         if self.letters:
             return f"deletreo: {' '.join([*self.words, self.letters.upper()])} → {self.completion}"
-        return f"deletreo: {' '.join(self.words) or '…'}  ({GESTURES})"
+        gestures = " · ".join(phrase.es for _, phrase in GESTURES)
+        return f"deletreo: {' '.join(self.words) or '…'}  ({gestures})"
 
 
 class SignView(Message, frozen=True):
@@ -52,7 +94,7 @@ class SignView(Message, frozen=True):
     letter: str = ""
     """The sign that the hand shows now, if it is clear."""
     hold: float = 0.0
-    """How much of its hold has passed, from 0 to 1."""
+    """How much of its hold has passed, from 0 to 1. In guided enrolment, how much has been gathered."""
     spelled: Spelled | None = None
 
 

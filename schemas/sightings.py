@@ -46,6 +46,16 @@ class Sightings(Message, frozen=True):
         return "sees " + ("; ".join(sighting.describe() for sighting in self.seen) or "nothing")
 
 
+class Look(Message, frozen=True):
+    """A request to learn the agent that the robot sees: the nearest unknown one, or else the nearest."""
+
+    name: str
+    valence: Valence
+
+    def describe(self) -> str:
+        return f'learn the agent in view as "{self.name}", {self.valence}'
+
+
 class Lesson(Message, frozen=True):
     """A request to learn an agent from descriptors of its texture."""
 

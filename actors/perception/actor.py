@@ -8,13 +8,28 @@ from graph import learned
 from graph.actor import Actor, File, Output
 from schemas.description import Camera, Description
 from schemas.media import Image
-from schemas.sightings import Lesson, Sightings
+from schemas.message import to_ns
+from schemas.operator import Taken
+from schemas.phrase import Phrase
+from schemas.sightings import Lesson, Look, Sightings
 
 if TYPE_CHECKING:
     from actors.perception.library import Library
+    from actors.perception.study import Study
 
 MEMORY_KEY = "agents"
 VIGILANCE = 0.98
+STUDY_NS = to_ns(1.5)
+MAX_NAME = 40  # Characters.
+BAD_NAME = Phrase(
+    f'el nombre de un agente tiene de 1 a {MAX_NAME} caracteres, y no es "unknown" ni "none"',
+    f'an agent\'s name has 1 to {MAX_NAME} characters, and is not "unknown" or "none"',
+)
+BUSY = Phrase("todavía está aprendiendo otro agente", "it is still learning another agent")
+
+
+def is_name(name: str) -> bool:
+    return name.isprintable() and 0 < len(name.strip()) <= MAX_NAME and name not in ("unknown", "none")
 
 
 def load_library(stored: bytes | None) -> "Library":
@@ -28,6 +43,7 @@ class Perception(Actor):
     landmarks: File = ""
 
     sightings = Output(Sightings)
+    taken = Output(Taken)
 
     def memory_key(self) -> str:
         return MEMORY_KEY
@@ -36,12 +52,11 @@ class Perception(Actor):
         import cv2
 
         from actors.perception.landmarks import Landmarks, load_catalogue
-        from actors.perception.vision import Vision
 
         cv2.setNumThreads(1)
         self._library = load_library(self.memory)
         self._landmarks = Landmarks(load_catalogue(self.landmarks))
-        self._vision = Vision(self._library, self._landmarks, self.vigilance)
+        self._study: Study | None = None
         self._camera: Camera | None = None
 
     def on_description(self, robot: Description) -> None:
@@ -50,10 +65,33 @@ class Perception(Actor):
     def on_camera(self, image: Image) -> None:
         import numpy as np
 
+        from actors.perception.vision import Scene
+
         if self._camera:
             rgb = np.frombuffer(image.rgb, np.uint8).reshape(image.height_px, image.width_px, 3)
-            self.sightings.send(Sightings(tuple(self._vision.look(rgb, self._camera)), self._landmarks.names))
+            scene = Scene(rgb, self._camera, self._landmarks)
+            self.sightings.send(
+                Sightings(scene.sightings(self._library, self.vigilance), self._landmarks.names)
+            )
+            if self._study:
+                self._study.see(scene)
+
+    def on_looks(self, look: Look) -> None:
+        from actors.perception.study import Study
+
+        if self._study or not is_name(look.name):
+            self.taken.send(Taken(look.name, BUSY if self._study else BAD_NAME))
+        else:
+            self._study, self._asked = Study(look, self._library, self.vigilance), self.envelope.id
+            self.at(self.now_ns + STUDY_NS, self._conclude)
 
     def on_lessons(self, lesson: Lesson) -> None:
         self._library.learn(lesson)
         self.remember(self._library.encode())
+
+    def _conclude(self) -> None:
+        assert self._study
+        study, self._study = self._study, None
+        if not (problem := study.problem()):
+            self.on_lessons(study.lesson())
+        self.taken.send(Taken(study.look.name, problem), causes=[self._asked])

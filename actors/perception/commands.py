@@ -5,14 +5,13 @@ import json
 import typing
 from pathlib import Path
 
-from actors.perception.actor import MEMORY_KEY, VIGILANCE, load_library
+from actors.perception.actor import BAD_NAME, MEMORY_KEY, VIGILANCE, is_name, load_library
 from graph import learned, running
 from schemas.description_file import load_description
 from schemas.errors import InputError, suggest
 from schemas.sightings import AGENT_DIAMETER_M, Lesson, Valence
 
 MAX_PHOTOS = 200  # In one lesson.
-MAX_NAME = 40  # Characters.
 DIAMETER_M = (0.02, 3.0)
 VIGILANCES = (0.9, 0.95, 0.97, VIGILANCE, 0.99)
 SAMPLES = Path(__file__).with_name("samples")
@@ -53,24 +52,23 @@ def agents(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 
 def _teach(options: argparse.Namespace) -> None:
-    from actors.perception import photos
+    from actors.perception import photos, views
 
     name = options.name.strip()
-    if not name.isprintable() or not 0 < len(name) <= MAX_NAME or name in ("unknown", "none"):
-        raise InputError(f'An agent\'s name has 1 to {MAX_NAME} characters, and is not "unknown" or "none".')
+    if not is_name(name):
+        raise InputError(f"{BAD_NAME.en.capitalize()}.")
     if not DIAMETER_M[0] <= options.diameter <= DIAMETER_M[1]:
         raise InputError(f"--diameter must be from {DIAMETER_M[0]} to {DIAMETER_M[1]:g} metres.")
     if len(options.photos) > MAX_PHOTOS:
         raise InputError(f"{len(options.photos)} photos are more than the limit of {MAX_PHOTOS} at a time.")
     by_photo = photos.views_to_learn(options.photos, load_description(options.robot).camera)
     library = load_library(learned.load(MEMORY_KEY))
-    if rival := library.rival(name, [views[0] for views in by_photo], VIGILANCE):
+    if rival := library.rival(name, [own for own, *_ in by_photo], VIGILANCE):
         raise InputError(
             f'These photos look like "{rival}", which is already known, so the two would be confused. '
             f'Teach them under that name, or first run "milpies agents forget {rival}".'
         )
-    views = tuple(tuple(view.tolist()) for views in by_photo for view in views)
-    _give(Lesson(name, options.valence, options.diameter, views))
+    _give(Lesson(name, options.valence, options.diameter, views.flattened(by_photo)))
 
 
 def _forget(options: argparse.Namespace) -> None:

@@ -29,6 +29,14 @@ class Outline(NamedTuple):
     whole: bool
     """Neither side is cut off by the picture's."""
 
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
 
 def find_outlines(grey: np.ndarray) -> list[Outline]:
     upper = grey[: grey.shape[0] // 2 - HORIZON_BAND_PX]

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from actors.perception import descriptor
 from actors.perception.landmarks import Landmarks
 from actors.perception.lens import WORKING_WIDTH_PX, Lens
-from actors.perception.library import Library
-from actors.perception.outlines import find_outlines
+from actors.perception.library import KnownAgent, Library
+from actors.perception.outlines import Outline, find_outlines
 from schemas.description import Camera
 from schemas.sightings import AGENT_DIAMETER_M, Sighting
 
@@ -23,31 +23,42 @@ def to_working_size(picture: np.ndarray) -> np.ndarray:
     return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
 
 
-class Vision:
-    def __init__(self, library: Library, landmarks: Landmarks, vigilance: float) -> None:
-        self._library, self._landmarks, self._vigilance = library, landmarks, vigilance
+class Scene:
+    """One RGB picture at the working size, with its objects and places, and the outlines of its agents.
 
-    def look(self, picture: np.ndarray, camera: Camera) -> list[Sighting]:
-        """`picture` is RGB. An agent cut by its side is left out: neither its size nor texture is sure."""
+    An agent cut by the picture's side is left out: neither its size nor its texture is sure.
+    """
+
+    def __init__(self, picture: np.ndarray, camera: Camera, landmarks: Landmarks) -> None:
         rgb = to_working_size(picture)
-        lens = Lens.of(camera, rgb.shape)
-        seen = self._landmarks.find(rgb, camera, lens)
-        markers = [sighting.box_px for sighting in seen if sighting.kind == "place"]
-        grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-        for outline in find_outlines(grey):
-            middle = (outline.left + outline.right) / 2
-            if not outline.whole or any(x <= middle <= x + width for x, _, width, _ in markers):
-                continue
-            agent = self._library.recognise(descriptor.describe(grey, outline, lens), self._vigilance)
-            bearing, radii = descriptor.locate(outline, lens)
-            distance_m = radii * (agent.diameter_m if agent else AGENT_DIAMETER_M) / 2
-            foot = min(round(lens.horizon_y + lens.focal_px * camera.height_m / distance_m), len(grey))
-            box = round(outline.left), outline.top, round(outline.right - outline.left), foot - outline.top
-            name = agent.name if agent else ""
-            seen.append(
-                Sighting(agent.valence if agent else "unknown", name, math.degrees(bearing), distance_m, box)
-            )
-        if rgb is not picture:
-            scale = picture.shape[1] / WORKING_WIDTH_PX
-            seen = [replace(one, box_px=tuple(round(px * scale) for px in one.box_px)) for one in seen]
-        return seen
+        self.camera, self.scale = camera, picture.shape[1] / WORKING_WIDTH_PX
+        self.lens = Lens.of(camera, rgb.shape)
+        self.grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+        self.landmarks = landmarks.find(rgb, camera, self.lens)
+        markers = [sighting.box_px for sighting in self.landmarks if sighting.kind == "place"]
+        self.outlines = [
+            outline
+            for outline in find_outlines(self.grey)
+            if outline.whole and not any(x <= outline.middle <= x + width for x, _, width, _ in markers)
+        ]
+
+    def recognise(self, outline: Outline, library: Library, vigilance: float) -> KnownAgent | None:
+        return library.recognise(descriptor.describe(self.grey, outline, self.lens), vigilance)
+
+    def sightings(self, library: Library, vigilance: float) -> tuple[Sighting, ...]:
+        seen = self.landmarks + [
+            self._sighting(outline, self.recognise(outline, library, vigilance)) for outline in self.outlines
+        ]
+        if self.scale != 1:
+            seen = [replace(one, box_px=tuple(round(px * self.scale) for px in one.box_px)) for one in seen]
+        return tuple(seen)
+
+    def _sighting(self, outline: Outline, agent: KnownAgent | None) -> Sighting:
+        bearing, radii = descriptor.locate(outline, self.lens)
+        distance_m = radii * (agent.diameter_m if agent else AGENT_DIAMETER_M) / 2
+        foot_y = self.lens.horizon_y + self.lens.focal_px * self.camera.height_m / distance_m
+        height = min(round(foot_y), len(self.grey)) - outline.top
+        box = round(outline.left), outline.top, round(outline.width), height
+        if agent:
+            return Sighting(agent.valence, agent.name, math.degrees(bearing), distance_m, box)
+        return Sighting("unknown", "", math.degrees(bearing), distance_m, box)

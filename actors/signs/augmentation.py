@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from actors.signs import geometry
 from actors.signs.geometry import FINGERS
-from actors.signs.labels import DELETE, NONE, PALM, SEND
+from actors.signs.labels import NONE
+from schemas.hands import DELETE, PALM, SEND
 
 # Standard deviations.
 TURN_DEG = (12, 22, 11)  # Pitch, yaw and roll.
@@ -81,12 +82,15 @@ def invented(by_label: dict[str, np.ndarray], count: int, rng: np.random.Generat
         # A fist that props up a head shows the camera its back.
         yield NONE, _turned(some("A", "S", "T", "E"), rng.uniform(130, 230, (count, 1)) * (0, 1, 0))
         yield PALM, grafted(some("B"), some(PALM), _THUMB)
-        fists = some("A")
-        quarter_deg = 90 * np.sign(fists[:, 4, :1]) * (0, 0, 1)
-        yield SEND, _turned(fists, quarter_deg)
-        yield DELETE, _turned(fists, -1.2 * quarter_deg)
+        yield from thumbs(some("A"))
 
     return ((label, disturbed(hands, rng)) for label, hands in made())
+
+
+def thumbs(fists: np.ndarray) -> list[Labelled]:
+    """The two gestures of spelling, from normalised hands that show A."""
+    quarter_deg = 90 * np.sign(fists[:, 4, :1]) * (0, 0, 1)
+    return [(SEND, _turned(fists, quarter_deg)), (DELETE, _turned(fists, -1.2 * quarter_deg))]
 
 
 def set_upright(views: np.ndarray, models: np.ndarray) -> np.ndarray:

@@ -12,12 +12,14 @@ from tqdm import tqdm
 
 from actors import manifests, point_clouds, recordings
 from actors.signs import geometry
-from actors.signs.labels import LETTERS, NONE, PALM, SHAPE_OF, Method
+from actors.signs.labels import LETTERS, NONE, SHAPE_OF, Method
 from actors.signs.networks import Found, HandNetworks, Region
 from actors.signs.perceptron import Perceptron
-from actors.signs.recogniser import DESCRIBERS, decode, is_raised, networks_for
+from actors.signs.pictures import decode
+from actors.signs.recogniser import DESCRIBERS, is_raised, networks_for
 from actors.signs.tracker import CROPS, PRESENT, SETTLING_LOOKS, Tracker
 from schemas.errors import InputError, suggest
+from schemas.hands import PALM
 from schemas.media import FRAME_NS, HOLD_NS
 
 PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif")
@@ -77,6 +79,8 @@ def examples(listed: list[Sample], method: Method) -> list[Example]:
     networks, found = networks_for(method), []
     for sample in tqdm(listed, "Finding hands", unit=" pictures", disable=None):
         picture = decode(next(recordings.frames(sample.path))[1], method)
+        if picture is None:
+            raise InputError(f"{sample.path}: cannot be read as a photo.")
         if networks:
             views = [hand.points for hand in _hands(networks, picture) if hand.presence >= PRESENT]
         else:

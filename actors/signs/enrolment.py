@@ -10,31 +10,30 @@ from contextlib import closing
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
 from actors import recordings, vocabulary
 from actors.parser import parse
 from actors.signs import dataset, perceptron, profile
-from actors.signs.actor import Signs
-from actors.signs.holds import MIN_LOOKS, is_still, likeliest, mean_chances
-from actors.signs.labels import DELETE, LETTERS, NONE, PALM, SEND, STATIC
-from actors.signs.meaning import LIKELY
+from actors.signs.labels import LETTERS, NONE
+from actors.signs.lessons import ENROLLABLE, READY_NS, Take
 from actors.signs.reader import LOOK_NS
-from actors.signs.recogniser import Recogniser, Sight, networks_for
+from actors.signs.recogniser import Recogniser, networks_for
 from actors.webcam import Webcam
 from graph import learned, running
 from schemas.errors import InputError
-from schemas.evidence import SURE
-from schemas.hands import Enrolment, Lesson
+from schemas.hands import DELETE, PALM, SEND, STATIC, Enrolment, Lesson
+from schemas.message import SECOND_NS
+from schemas.operator import profile_key
 
-READY_S, SIGN_S, SILENT_S = 2.0, 2.5, 5.0
-FEWEST, KEPT = 6, 24  # Looks at a steady hand, for each sign.
+READY_S = READY_NS / SECOND_NS
+SIGN_S = 2.5
+SILENT_S = 5.0  # A webcam that gives nothing for this long has failed.
 
 Pictures = Iterable[tuple[int, bytes]]
 
 
 def enroll(options: argparse.Namespace) -> None:
-    key, words = Signs(profile=options.profile).memory_key(), vocabulary.load(options.vocabulary)
+    key, words = profile_key("signs", options.profile), vocabulary.load(options.vocabulary)
     known = profile.restore(learned.load(key), key)
     signs = [_name(sign) for sign in options.signs]
     if options.forget:
@@ -60,7 +59,7 @@ def _name(written: str) -> str:
 
 
 def _check(signs: list[str], means: str, words: vocabulary.Vocabulary) -> None:
-    own = [sign for sign in signs if sign not in (*STATIC, PALM)]
+    own = [sign for sign in signs if sign not in ENROLLABLE]
     if reserved := [sign for sign in own if sign in (*LETTERS, NONE, SEND, DELETE)]:
         raise InputError(f'"{reserved[0]}" cannot be enrolled. The static letters can: {" ".join(STATIC)}.')
     if own and not means:
@@ -68,49 +67,32 @@ def _check(signs: list[str], means: str, words: vocabulary.Vocabulary) -> None:
     if means and (len(signs) != 1 or not own):
         raise InputError("--means goes with one new sign's name. A letter's command is in the vocabulary.")
     if means and not (reading := parse(means, words)).commands:
-        raise InputError(f'"{means}" is not a command: {reading.reason}')
+        raise InputError(f'"{means}" is not a command: {reading.reason.en}.')
 
 
 def _lessons(signs: list[str], options: argparse.Namespace, stops: set[str]) -> dict[str, Lesson]:
     source = _from_folder(options.folder, signs) if options.folder else _from_webcam(options.webcam, signs)
     weights, networks, lessons = perceptron.load("", "landmarks"), networks_for("landmarks"), {}
-    for sign, takes in source:
-        sights = [
-            s for take in takes for s in _steady(Recogniser(weights, profile.Profile(), networks), take)
-        ]
-        if problem := _problem(sign, sights, stops):
-            print(f"{sign}: {problem}", file=sys.stderr)
-            continue
-        kept = [sights[at].points for at in np.unique(np.linspace(0, len(sights) - 1, KEPT).astype(int))]
-        lessons[sign] = Lesson(tuple(map(tuple, np.array(kept).reshape(-1, 63).tolist())), options.means)
+    for sign, clips in source:
+        take = Take(sign, weights, stops)
+        for clip in clips:
+            _watch(take, Recogniser(weights, profile.Profile(), networks), clip)
+        if problem := take.problem():
+            print(f"{sign}: {problem.es}.", file=sys.stderr)
+        else:
+            lessons[sign] = take.lesson(options.means)
     if not lessons:
         raise InputError("No sign was learned, and the profile is as it was.")
     return lessons
 
 
-def _problem(sign: str, sights: list[Sight], stops: set[str]) -> str:
-    if len(sights) < FEWEST:
-        return "no se vio una mano levantada y quieta."
-    chances = mean_chances(sights)
-    seen = likeliest(chances)
-    if sign in STATIC or sign == PALM:
-        # A slip while enrolling must not turn stop, or any other clear letter, into something else.
-        taken = chances[seen] >= SURE and chances.get(sign, 0) < profile.FLOOR / 10 and seen != NONE
-        taken |= seen in stops and sign not in stops and chances[seen] >= SURE
-    else:
-        taken = seen != NONE and chances[seen] >= LIKELY
-    return f"esa mano ya es la seña {seen}." if taken else ""
-
-
-def _steady(recogniser: Recogniser, pictures: Pictures) -> Iterator[Sight]:
-    latest: list[Sight] = []
+def _watch(take: Take, recogniser: Recogniser, pictures: Pictures) -> None:
     looked_ns = -LOOK_NS
+    take.see(None)
     for time_ns, encoded in pictures:
         if time_ns - looked_ns >= LOOK_NS:
-            looked_ns, sight = time_ns, recogniser.picture(time_ns, encoded)
-            latest = [*latest, sight][-MIN_LOOKS:] if sight else []
-            if sight and len(latest) == MIN_LOOKS and is_still(latest):
-                yield sight
+            looked_ns = time_ns
+            take.see(recogniser.picture(time_ns, encoded))
 
 
 def _from_folder(folder: Path, signs: list[str]) -> list[tuple[str, Iterable[Pictures]]]:
@@ -123,7 +105,7 @@ def _from_folder(folder: Path, signs: list[str]) -> list[tuple[str, Iterable[Pic
             for p in sorted(inner[sign].glob("[!.]*"))
             if p.suffix.lower() in dataset.PHOTOS + dataset.VIDEOS
         ]
-        for sign in signs or [sign for sign in (*STATIC, PALM) if sign in inner]
+        for sign in signs or [sign for sign in ENROLLABLE if sign in inner]
     }
     return [(sign, map(recordings.frames, paths)) for sign, paths in files.items()]
 
@@ -132,7 +114,7 @@ def _from_webcam(name: str, signs: list[str]) -> Iterator[tuple[str, Iterable[Pi
     pictures: queue.Queue[tuple[int, bytes]] = queue.Queue()
 
     def during(seconds: float) -> Pictures:
-        end_ns = time.monotonic_ns() + seconds * 1e9
+        end_ns = time.monotonic_ns() + seconds * SECOND_NS
         try:
             while (picture := pictures.get(timeout=SILENT_S))[0] < end_ns:
                 yield picture

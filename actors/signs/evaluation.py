@@ -11,13 +11,14 @@ from tqdm import tqdm
 
 from actors.signs import dataset, plots
 from actors.signs.dataset import Example, Sample
-from actors.signs.labels import DOUBLED, MOVING, NONE, PALM, STATIC, Method
+from actors.signs.labels import DOUBLED, MOVING, NONE, Method
 from actors.signs.meaning import LIKELY
 from actors.signs.perceptron import Perceptron
 from actors.signs.reader import Read, letters
 from graph import learned
 from schemas.errors import InputError
 from schemas.evidence import STOP
+from schemas.hands import DELETE, PALM, SEND, STATIC
 
 if TYPE_CHECKING:
     from actors.signs.actor import Signs
@@ -150,7 +151,7 @@ def in_words(report: dict[str, Any]) -> str:
 def save_poses(poses: dict[str, np.ndarray], path: Path) -> None:
     rows = [
         f'"{label}": {json.dumps((poses[label] * POSE_SIZE + POSE_CENTRE).round(3).ravel().tolist())}'
-        for label in (*STATIC, PALM)
+        for label in (*STATIC, "Q", "X", PALM, SEND, DELETE)
         if label in poses
     ]
     learned.write(path, ('{"version": 1, "poses": {\n' + ",\n".join(rows) + "\n}}\n").encode())

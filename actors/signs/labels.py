@@ -2,16 +2,14 @@
 
 from typing import Literal
 
+from schemas.hands import STATIC
+
 Method = Literal["landmarks", "contour", "depth"]
 
-STATIC = tuple("ABCDEFGHILMNOPRSTUVWY")
 MOVING = ("J", "K", "Ñ", "Q", "X", "Z")
 DOUBLED = ("LL", "RR")
 """L and R, slid sideways."""
-PALM = "PALM"
 NONE = "NONE"
-SEND, DELETE = "THUMB UP", "THUMB DOWN"
-"""The two gestures of spelling that are no letter."""
 
 LETTERS = (*STATIC, *MOVING, *DOUBLED)
 

@@ -2,12 +2,13 @@
 
 from actors.parser import parse
 from actors.signs.holds import Rules, Sign
-from actors.signs.labels import DELETE, LETTERS, PALM, SEND
+from actors.signs.labels import LETTERS
 from actors.signs.profile import Profile
 from actors.signs.spelling import Spelling
 from actors.vocabulary import Vocabulary
 from schemas.command import Command
 from schemas.evidence import STOP, SURE, Candidate, Commands, Evidence
+from schemas.hands import DELETE, PALM, SEND
 from schemas.message import to_ns
 
 LIKELY = 0.5  # From here a sign is named. Only from `SURE` does it move the robot by itself.
@@ -32,8 +33,9 @@ class Meaning:
             vocabulary.spelling_letter: STOP,
             PALM: STOP,
         }
-        stops = {sign for sign, commands in self._commands.items() if commands == STOP}
-        self._shortcuts = Rules(self._hold_ns, frozenset(stops - {vocabulary.spelling_letter}))
+        stops = frozenset(sign for sign, commands in self._commands.items() if commands == STOP)
+        self.stops = stops - {vocabulary.spelling_letter}
+        self._shortcuts = Rules(self._hold_ns, self.stops)
         self._spelled = Rules(round(SPELLING_HOLD * self._hold_ns), frozenset({PALM}), repeats=True)
 
     @property

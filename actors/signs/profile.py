@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 
 from actors.signs import geometry
-from actors.signs.labels import LETTERS, PALM
+from actors.signs.labels import LETTERS
 from graph import learned
 from schemas.errors import InputError
-from schemas.hands import Enrolment, Lesson
+from schemas.hands import PALM, Enrolment, Lesson
 
 BOOST = 30.0  # What an exact match multiplies a sign's odds by.
 NEAR = 0.06  # The RMS difference of features where a match is 1/e. Wider, a letter swallows its look-alike.

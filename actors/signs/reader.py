@@ -7,6 +7,7 @@ import numpy as np
 
 from actors.signs.holds import GONE_NS, Holds, Sign, likeliest
 from actors.signs.labels import LETTERS, NONE
+from actors.signs.lessons import Guide, Take
 from actors.signs.meaning import LIKELY, Meaning
 from actors.signs.networks import HandNetworks
 from actors.signs.perceptron import Perceptron
@@ -15,7 +16,7 @@ from actors.signs.recogniser import Recogniser, Sight
 from actors.signs.strokes import Strokes
 from actors.vocabulary import Vocabulary
 from schemas.evidence import STOP, STOP_FROM, SURE, Commands, Evidence
-from schemas.hands import Enrolment, SignView, Spelled
+from schemas.hands import Lesson, SignView, Spelled
 from schemas.message import to_ns
 
 LOOK_NS = to_ns(0.06)  # Every other picture of a webcam, and every one while a stop is being made.
@@ -59,6 +60,8 @@ class Reader:
         vocabulary: Vocabulary,
         hold_s: float,
     ) -> None:
+        self.guide: Guide | None = None
+        self._perceptron = perceptron
         self._recogniser = Recogniser(perceptron, profile, networks)
         self._meaning = Meaning(vocabulary, to_ns(hold_s), profile)
         self._holds, self._strokes = Holds(), Strokes()
@@ -67,10 +70,25 @@ class Reader:
         self._raised_ns = 0
         self._live = False
 
-    def enrol(self, enrolment: Enrolment) -> Profile:
-        self._recogniser.profile = profile = self._recogniser.profile.updated(enrolment)
+    def use_networks(self, networks: HandNetworks | None) -> None:
+        self._recogniser = Recogniser(self._perceptron, self._recogniser.profile, networks)
+
+    def use_profile(self, profile: Profile) -> None:
+        self._recogniser.profile = profile
         self._meaning.use(profile)
-        return profile
+
+    def prompt(self, time_ns: int, sign: str) -> None:
+        """Asks for a sign to enrol, or with an empty one for none. Until the end, only stop counts."""
+        self.guide, self._meaning.spelling = self.guide or Guide(), None
+        self.guide.ask(time_ns, Take(sign, self._perceptron, self._meaning.stops) if sign else None)
+
+    def end_enrolment(self) -> dict[str, Lesson]:
+        """The hand that is still up was part of it, and commands nothing."""
+        if not self.guide:
+            return {}
+        lessons, self.guide, self._strokes = self.guide.lessons, None, Strokes()
+        self._holds.spend(self._meaning.rules)
+        return lessons
 
     def file(self, path: Path | str) -> list[Read]:
         """What a photo or video shows, as a run that played it would read it."""
@@ -106,7 +124,7 @@ class Reader:
     @property
     def pending(self) -> bool:
         """Whether a hold is under way that fusion should wait for."""
-        return self._holds.progress > 0 and not self._meaning.spelling
+        return self._holds.progress > 0 and not self._meaning.spelling and not self.guide
 
     def view(self) -> SignView:
         chances, spelling = self._holds.chances, self._meaning.spelling
@@ -114,7 +132,7 @@ class Reader:
         return SignView(
             None if points is None else tuple(points.round(3).ravel().tolist()),
             label if label != NONE and chances[label] >= LIKELY else "",
-            round(self._holds.progress, 2),
+            round((self.guide or self._holds).progress, 2),
             Spelled(tuple(spelling.words), spelling.letters, spelling.completion) if spelling else None,
         )
 
@@ -136,4 +154,9 @@ class Reader:
             sign = None if stroke.label == NONE else stroke
         elif sign:
             self._strokes.held(sign.label)
+        if self.guide:
+            self.guide.see(time_ns, sight)
+            if not sign or sign.label not in rules.stops:
+                return None
+            sign = sign._replace(chances={s: p for s, p in sign.chances.items() if s in rules.stops})
         return sign and Read(sign, self._meaning.take(sign, live))

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from actors.signs import contour, depth, geometry
@@ -10,9 +9,9 @@ from actors.signs.labels import NONE, Method
 from actors.signs.models import HANDS
 from actors.signs.networks import HandNetworks
 from actors.signs.perceptron import Perceptron
+from actors.signs.pictures import decode
 from actors.signs.profile import Profile
 from actors.signs.tracker import Tracker
-from schemas.errors import InputError
 
 # A hand is lowered when it is below this share of the picture's height, unless it is close to the camera.
 LOW, LOW_HANGING, MIDDLE = 0.85, 0.68, 0.45
@@ -42,14 +41,16 @@ class Recogniser:
         self.profile = profile
         self._perceptron = perceptron
         self._tracker = networks and Tracker(networks, self._is_signing)
-        self._encoded, self._picture = b"", np.empty(0)
+        self._encoded = b""
+        self._picture: np.ndarray | None = None
 
     def picture(self, time_ns: int, encoded: bytes | memoryview) -> Sight | None:
-        method = self._perceptron.method
         if (encoded := bytes(encoded)) != self._encoded:
-            self._encoded, self._picture = encoded, decode(encoded, method)
+            self._encoded, self._picture = encoded, decode(encoded, self._perceptron.method)
+        if self._picture is None:
+            return None
         if not self._tracker:
-            return self._outlined(method)
+            return self._outlined(self._picture)
         if not (found := self._tracker.look(time_ns, self._picture)):
             return None
         if (sight := self.hand(found.points, found.presence)) and sight.chances.get(NONE, 0) < 0.5:
@@ -66,8 +67,8 @@ class Recogniser:
         chances[NONE] = chances.get(NONE, 0) + 1 - real
         return Sight(points[:, :2], float(geometry.size(points)), chances, points=points)
 
-    def _outlined(self, method: Method) -> Sight | None:
-        if not (described := DESCRIBERS[method](self._picture)):
+    def _outlined(self, picture: np.ndarray) -> Sight | None:
+        if not (described := DESCRIBERS[self._perceptron.method](picture)):
             return None
         features, outline = described
         box = np.array([outline.min(axis=0), outline.max(axis=0)])
@@ -93,16 +94,3 @@ def is_raised(points: np.ndarray) -> bool:
     size = geometry.size(points)
     limit = np.clip(ARM_DOWN * size, MIDDLE, LOW_HANGING) if hanging else LOW
     return bool(size > CLOSE or height < limit)
-
-
-def decode(encoded: bytes, method: Method) -> np.ndarray:
-    """A `Frame`'s picture, as that recogniser reads it."""
-    flags = cv2.IMREAD_UNCHANGED if method == "depth" else cv2.IMREAD_COLOR
-    picture = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags) if encoded else None
-    if picture is None:
-        raise InputError("A frame holds neither a JPEG nor a PNG.")
-    if method == "depth" and (picture.dtype != np.uint16 or picture.ndim != 2):
-        raise InputError(
-            "The depth recogniser reads 16-bit depth images and point clouds, not colour pictures."
-        )
-    return picture

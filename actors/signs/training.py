@@ -10,9 +10,10 @@ from sklearn.neural_network import MLPClassifier
 
 from actors.signs import augmentation, geometry
 from actors.signs.dataset import Example, shape_of
-from actors.signs.labels import MOVING, NONE, STATIC, Method
+from actors.signs.labels import MOVING, NONE, Method
 from actors.signs.perceptron import Perceptron
 from schemas.errors import InputError
+from schemas.hands import STATIC
 
 SEED = 0
 HIDDEN = 192
@@ -126,4 +127,6 @@ def average_poses(examples: list[Example]) -> dict[str, np.ndarray]:
         distances = np.array([np.linalg.norm(flat - hand, axis=1) for hand in flat])
         typical = distances[np.median(distances, axis=1).argmin()]
         poses[label] = hands[typical <= np.median(typical)].mean(axis=0)
+    if "A" in poses:
+        poses |= {label: hands[0] for label, hands in augmentation.thumbs(poses["A"][None])}
     return poses

@@ -10,6 +10,8 @@ from graph.testing import Bench
 from schemas.description_file import load_description
 from schemas.errors import InputError
 from schemas.media import Image
+from schemas.operator import Taken
+from schemas.sightings import Look
 from schemas.world import Agent, Item, Place, World
 from sim import photos, textures
 from sim.camera import HeadCamera
@@ -19,20 +21,35 @@ ROBOT = load_description()
 BLUE, CYAN = (0.05, 0.3, 0.95), (0, 0.8, 0.8)
 
 
-def perceive(pictures, robot=ROBOT):
-    bench = Bench(Perception())
+def perceive(pictures, robot=ROBOT, memory=None):
+    bench = Bench(Perception(), memory=memory)
     bench.send("description", robot)
     for rgb in pictures:
         bench.send("camera", Image(rgb.shape[1], rgb.shape[0], rgb.reshape(-1).data))
     return [sightings.seen for sightings in bench.sent["sightings"]]
 
 
-def look(world, robot=ROBOT):
+def picture(world, robot=ROBOT):
     """From the origin, along x."""
     stage = Stage(world)
     rgb = HeadCamera(robot, stage, np.random.default_rng(0)).capture((0, 0, robot.leg.drop_m, 0, 0, 0, 1))
     stage.close()
-    return sorted(perceive([rgb], robot)[0], key=lambda sighting: -sighting.bearing_deg)
+    return rgb
+
+
+def look(world, robot=ROBOT):
+    return sorted(perceive([picture(world, robot)], robot)[0], key=lambda sighting: -sighting.bearing_deg)
+
+
+def taught(world, *looks):
+    rgb, bench = picture(world), Bench(Perception())
+    bench.send("description", ROBOT)
+    for each in looks:
+        bench.send("looks", each)
+    for _ in range(17):
+        bench.send("camera", Image(rgb.shape[1], rgb.shape[0], rgb.reshape(-1).data))
+        bench.run(0.1)
+    return bench
 
 
 @settings(max_examples=30)
@@ -86,3 +103,27 @@ def test_landmarks_that_would_be_confused_are_refused(tmp_path):
     (path := tmp_path / "landmarks.yaml").write_text("version: 1\nplaces: {patio: 100, jardín: 110}")
     with pytest.raises(InputError, match="too alike"):
         Bench(Perception(landmarks=str(path)))
+
+
+def test_the_nearest_unknown_agent_in_view_is_learned_and_known_from_elsewhere():
+    agents = (
+        Agent("attractive", (0.6, 0.25)),
+        Agent("neutral", (0.9, -0.05), "zigzags"),
+        Agent("neutral", (1.3, -0.6), "triangles"),
+    )
+    bench = taught(World(1, agents=agents), Look("mine", "repulsive"))
+    assert bench.sent["taken"] == [Taken("mine")]
+    assert [one.name for one in bench.sent["sightings"][-1].seen] == ["rings", "mine", ""]
+    views = (rgb for rgb, _, _ in photos.photograph("zigzags", 12, ROBOT, np.random.default_rng(5)))
+    assert sum(seen[0].kind == "repulsive" for seen in perceive(views, memory=bench.memory)) >= 10
+
+
+def test_a_look_that_cannot_be_learned_says_why_and_changes_nothing():
+    bench = taught(World(1), Look(" ", "neutral"), Look("one", "neutral"), Look("two", "neutral"))
+    rings = taught(World(1, agents=(Agent("attractive", (0.8, 0)),)), Look("mine", "repulsive"))
+    problems = [taken.problem.en for taken in bench.sent["taken"] + rings.sent["taken"]]
+    for problem, cause in zip(
+        problems, ("name", "still learning", "in the robot's view", "rings"), strict=True
+    ):
+        assert cause in problem
+    assert bench.memory is rings.memory is None

@@ -18,7 +18,9 @@ class Signer:
     """Moves the average hands in front of a signs actor, 30 times a second. Lengths are in palms."""
 
     def __init__(self, memory=None, **params):
-        self.bench = Bench(Signs(**params), fed=["hands", "streams", "requests"], memory=memory)
+        self.bench = Bench(
+            Signs(**params), fed=["hands", "streams", "requests", "prompts", "profiles"], memory=memory
+        )
         self.hand = None
 
     @staticmethod

@@ -5,9 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from actors import vocabulary
-from actors.signs.labels import STATIC
 from schemas.evidence import SURE
-from schemas.hands import Enrolment, Hand, Lesson
+from schemas.hands import STATIC, Enrolment, Hand, Lesson
 from schemas.media import Streams
 
 SHORTCUTS = vocabulary.load().letters

@@ -16,11 +16,12 @@ from PIL import Image
 from actors import recordings
 from actors.signs import commands, enrolment, profile
 from actors.signs.actor import Signs
-from actors.signs.labels import DOUBLED, MOVING, STATIC
+from actors.signs.labels import DOUBLED, MOVING
 from actors.signs.reader import letters
 from graph import learned
 from graph.testing import Bench
 from schemas.evidence import STOP
+from schemas.hands import STATIC
 from schemas.media import FRAME_NS
 
 

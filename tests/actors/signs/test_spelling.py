@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from actors import vocabulary
-from actors.signs.labels import STATIC
 from actors.signs.spelling import Spelling
 from actors.signs.strokes import legs
 from schemas.command import Command
+from schemas.hands import STATIC
 
 # Each moving letter as a shape and its stops: across, down and roll.
 STROKES = {

@@ -1,0 +1,56 @@
+"""Learns the agent in front of the robot from a moment's frames."""
+
+import numpy as np
+
+from actors.perception import descriptor, views
+from actors.perception.lens import Lens
+from actors.perception.library import Library
+from actors.perception.outlines import Outline
+from actors.perception.vision import Scene
+from schemas.phrase import Phrase
+from schemas.sightings import AGENT_DIAMETER_M, Lesson, Look
+
+FEWEST_FRAMES = 3
+STEP_RAD = 0.25  # An agent's bearing changes less between two frames, even as the robot turns.
+SIZE_RATIO = 1.3  # Likewise its distance.
+
+NONE_IN_VIEW = Phrase("no hay un agente entero a la vista del robot", "no whole agent is in the robot's view")
+
+
+class Study:
+    def __init__(self, look: Look, library: Library, vigilance: float) -> None:
+        self.look, self._library, self._vigilance = look, library, vigilance
+        self._place: tuple[float, float] | None = None
+        self._views: list[list[np.ndarray]] = []
+
+    def see(self, scene: Scene) -> None:
+        """Takes the nearest unknown agent, or else the nearest, and keeps to it."""
+
+        def rank(outline: Outline) -> tuple[bool, float]:
+            known = scene.recognise(outline, self._library, self._vigilance) is not None
+            return known, descriptor.locate(outline, scene.lens)[1]
+
+        outlines = [outline for outline in scene.outlines if self._is_same(outline, scene.lens)]
+        if chosen := min(outlines, key=rank, default=None):
+            self._place = descriptor.locate(chosen, scene.lens)
+            self._views.append(views.variations(scene.grey, chosen, scene.lens))
+
+    def problem(self) -> Phrase:
+        if len(self._views) < FEWEST_FRAMES:
+            return NONE_IN_VIEW
+        if rival := self._library.rival(self.look.name, [own for own, *_ in self._views], self._vigilance):
+            return Phrase(f'se parece a "{rival}", que ya conoce', f'it looks like "{rival}", already known')
+        return Phrase()
+
+    def lesson(self) -> Lesson:
+        known = self._library.agents.get(self.look.name)
+        diameter_m = known.diameter_m if known else AGENT_DIAMETER_M
+        return Lesson(self.look.name, self.look.valence, diameter_m, views.flattened(self._views))
+
+    def _is_same(self, outline: Outline, lens: Lens) -> bool:
+        if not self._place:
+            return True
+        bearing, radii = descriptor.locate(outline, lens)
+        return (
+            abs(bearing - self._place[0]) < STEP_RAD and 1 / SIZE_RATIO < radii / self._place[1] < SIZE_RATIO
+        )

@@ -1,0 +1,29 @@
+"""Makes more views of an agent from one, so that it is known again from elsewhere."""
+
+import cv2
+import numpy as np
+
+from actors.perception import descriptor
+from actors.perception.lens import WORKING_WIDTH_PX, Lens
+from actors.perception.outlines import Outline
+
+FAR_WIDTHS_PX = (30, 20, 15)  # An agent's width in the head camera at about 0.75, 1.1 and 1.5 m.
+MISJUDGED = (1.0, 0.93, 1.07)  # The share of its true width that an outline may have.
+
+
+def variations(grey: np.ndarray, outline: Outline, lens: Lens) -> list[np.ndarray]:
+    """The agent as it is in the picture, and then as it would look further off or less well outlined."""
+    width, middle = outline.width, outline.middle
+    pictures = [grey]
+    for scale in (far / width for far in FAR_WIDTHS_PX if far < width):
+        size = round(WORKING_WIDTH_PX * scale), max(1, round(len(grey) * scale))
+        pictures.append(cv2.resize(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), grey.shape[::-1]))
+    outlines = [
+        outline._replace(left=middle - k * width / 2, right=middle + k * width / 2) for k in MISJUDGED
+    ]
+    return [descriptor.describe(picture, each, lens) for picture in pictures for each in outlines]
+
+
+def flattened(by_picture: list[list[np.ndarray]]) -> tuple[tuple[float, ...], ...]:
+    """As a `Lesson` holds them."""
+    return tuple(tuple(view.tolist()) for views in by_picture for view in views)
