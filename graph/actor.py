@@ -73,6 +73,13 @@ class Actor:
     device: ClassVar[bool] = False
     """It touches the outside world, so a replay plays its recorded messages and never starts it."""
 
+    page: ClassVar[bool] = False
+    """A device that shows the run in a browser, at `address`. `--headless` leaves it out, the logical clock
+    lets it only watch, and nothing ever waits for it."""
+
+    address: str
+    """A page's, from `new_address`. It outlasts a restart."""
+
     now_ns: int
     """The time since the run's first tick. It stands still during a handler."""
 
@@ -93,7 +100,7 @@ class Actor:
             setattr(self, name, params[name] if name in params else copy.copy(getattr(type(self), name)))
         self.now_ns = 0
         self.fed = frozenset(inputs(type(self)))
-        self.memory = None
+        self.memory, self.address = None, ""
 
     # Asked of a separate instance before any process starts. They read only parameters and `fed`.
 
@@ -108,6 +115,10 @@ class Actor:
     def memory_key(self) -> str | None:
         """The name, such as `signs/default`, under which what it learns is kept between runs."""
         return None
+
+    def new_address(self) -> str:
+        """Where a page will be served. The run prints it, and no log keeps it."""
+        return ""
 
     def prepare(self) -> dict[str, str]:
         """Checks its files and devices, raising `InputError`, and fetches its models.
@@ -152,7 +163,7 @@ class Actor:
         self._context.schedule(handler, None)
 
     def remember(self, state: bytes) -> None:
-        """Saves what it has learned under `memory_key`, atomically. A replay saves nothing."""
+        """Saves what it has learned under `memory_key()` as it is now, atomically. A replay saves nothing."""
         self._context.remember(state)
 
     # For a live device's own thread.

@@ -36,7 +36,7 @@ def run(
 
     use_one_thread()
     plan = check(load(graph), Settings(options or {}, set or {}, seed, duration_s, fast))
-    survey(plan, record_media=False)
+    survey(plan, bool(record))
     recording = Recording(Path(record)) if record else None
     result = launch(plan, local, Outcome(plan, lambda _: None), recording)
     if result.interrupted_by:  # The run has ended in good order. The rest is for the caller's own handler.

@@ -34,7 +34,7 @@ def build(spec: ActorPlan) -> Actor:
     cls = classes.find(spec.use)
     kinds = parameters(cls)
     actor = cls(**{key: msgspec.convert(value, kinds[key]) for key, value in spec.params.items()})
-    actor.fed, actor.memory = frozenset(spec.fed), spec.memory
+    actor.fed, actor.memory, actor.address = frozenset(spec.fed), spec.memory, spec.address
     return actor
 
 

@@ -39,7 +39,10 @@ class Edges:
                     self._incoming += 1
             elif edge.sender in cells and edge.sender != REQUESTS:
                 outlet, policy = outlets[edge.port], "lossless" if plan.logical else edge.queue
-                link = outlet.add_socket(policy, partial(clock.wait_for_room, edge.sender))
+                awaited = plan.logical or not plan.actors[edge.reader].page
+                link = outlet.add_socket(
+                    policy, partial(clock.wait_for_room, edge.sender) if awaited else lambda _: False
+                )
                 outgoing[index] = outlet, link, plan.actors[edge.reader].loop
         self._outgoing = outgoing
 

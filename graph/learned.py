@@ -22,6 +22,11 @@ def load(key: str) -> bytes | None:
         return None
 
 
+def names(folder: str) -> list[str]:
+    """The last part of each key that begins with `folder/`."""
+    return sorted(file.stem for file in (folders.home("data") / folder).glob("*.msgpack"))
+
+
 def save(key: str, state: bytes) -> None:
     write(path(key), state)
 

@@ -198,5 +198,5 @@ class Loop:
         return self._clock.read_ns()
 
     def remember(self, cell: Cell, state: bytes) -> None:
-        if key := self.plan.actors[cell.name].memory_key:
+        if self.plan.actors[cell.name].memory_key and (key := cell.actor.memory_key()):
             self.outbox.post(control.Learned(key, state))

@@ -30,6 +30,8 @@ class ActorPlan(msgspec.Struct, kw_only=True):
     fed: list[str] = []
     device: bool = False
     live: bool = False
+    page: bool = False
+    address: str = ""
     memory_key: str | None = None
     memory: bytes | None = None
 
@@ -84,6 +86,8 @@ class Plan(msgspec.Struct, kw_only=True):
     summary: dict[str, SummaryField]
     why: str | None = None
     plot: list[str] = []
+    stays: bool = False
+    """It has no end, so that a person can use its page."""
 
     def outputs(self, actor: str) -> list[str]:
         return [port for port in self.ports if owner(port) == actor]
@@ -97,6 +101,9 @@ class Plan(msgspec.Struct, kw_only=True):
         for actor in self.actors.values():
             groups.setdefault(actor.group, {})[actor.loop] = None
         return {group: list(loops) for group, loops in groups.items()}
+
+    def pages(self) -> list[str]:
+        return [name for name, actor in self.actors.items() if actor.page]
 
     def is_played(self, actor: str) -> bool:
         """Whether a replay must play the actor's recorded messages, because it cannot re-execute it."""

@@ -1,11 +1,77 @@
 """Reaches the graphs that this user is running on this machine."""
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 
+import msgspec
+
 from graph import control
 from graph.bus import sockets, wire
-from schemas.message import Message
+from schemas.message import SECOND_NS, Message
+
+ANSWER_S = 1.0  # A loop that takes longer to report is down.
+
+
+class Rates(msgspec.Struct):
+    """An actor's, between two measurements. It has no `pid` while it is down."""
+
+    pid: int | None
+    in_hz: float
+    out_hz: float
+    latency_ms: float | None
+    dropped: int
+    skipped_ticks: int
+    cpu_percent: float
+
+
+class Visit:
+    """A look into one run, which never slows it."""
+
+    def __init__(self, pid: int, channel: control.Channel, setup: control.Setup) -> None:
+        self.pid, self.channel, self.plan, self.recording = pid, channel, setup.plan, setup.recording
+        self._counts: dict[str, control.Counts] = control.total([])
+        self._counted_s = 0.0
+
+    def measure(self) -> dict[str, Rates] | None:
+        """Each actor's rates since the last call, or None once the run is over."""
+        self.channel.send(control.Watch(set(), meter=True))
+        reports: list[control.Report] = []
+        while len(reports) < sum(map(len, self.plan.loops().values())) and self.channel.poll(ANSWER_S):
+            match self.channel.receive():
+                case None:
+                    return None
+                case control.Setup(recording=recording):
+                    self.recording = recording
+                case report:
+                    reports.append(report)
+        before, self._counts = self._counts, control.total(reports)
+        then_s, self._counted_s = self._counted_s, time.monotonic()
+        seconds = self._counted_s - then_s
+        return {name: self._rates(before[name], self._counts[name], seconds) for name in self.plan.actors}
+
+    def _rates(self, before: control.Counts, after: control.Counts, seconds: float) -> Rates:
+        if after.pid != before.pid:
+            before = control.Counts()  # It has restarted.
+        taken = after.taken - before.taken
+        waited_ms = (after.waited_ns - before.waited_ns) / 1e6
+        return Rates(
+            pid=after.pid or None,
+            in_hz=round(taken / seconds, 1),
+            out_hz=round((after.sent - before.sent) / seconds, 1),
+            latency_ms=round(waited_ms / taken, 2) if taken and not self.plan.logical else None,
+            dropped=after.dropped,
+            skipped_ticks=after.skipped_ticks,
+            cpu_percent=round(100 * (after.cpu_ns - before.cpu_ns) / SECOND_NS / seconds, 1),
+        )
+
+
+def visits(only_pid: int | None = None) -> Iterator[Visit]:
+    for pid, channel in drivers():
+        if only_pid in (None, pid):
+            channel.send(control.Watch(set()))
+            if channel.poll(ANSWER_S) and isinstance(setup := channel.receive(), control.Setup):
+                yield Visit(pid, channel, setup)
 
 
 def drivers() -> Iterator[tuple[int, control.Channel]]:

@@ -23,6 +23,16 @@ class Pressed(Message, frozen=True):
         return f"pressed {', then '.join(command.describe() for command in self.commands)}"
 
 
+class Switches(Message, frozen=True):
+    """Sent at each change, and as the console's heartbeat while a person is `commanding` from a page."""
+
+    retained = True
+
+    commanding: bool = False
+    off: tuple[Sense, ...] = ()
+    """The channels that are switched off."""
+
+
 class Profile(Message, frozen=True):
     """The operator from now on, and what is kept under their `profile_key`s; None where nothing is."""
 

@@ -1,22 +1,19 @@
-"""The capture actor: plays the scripted inputs, and relays the live ones."""
+"""The capture actor: plays the scripted inputs, and relays the live ones and the console's."""
 
 from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from actors.capture import script, sources
 from actors.capture.devices import Device, Supervised
+from actors.capture.liveness import Liveness
 from graph.actor import Actor, File, Output
 from schemas.errors import InputError
 from schemas.hands import Hand
-from schemas.media import Audio, Frame, Streams, StreamState, Text
-from schemas.message import SECOND_NS
+from schemas.media import Audio, Frame, Streams, Text
+from schemas.operator import Switches
 
-SILENT_NS = SECOND_NS // 2  # A device that gives nothing for this long is lost.
-WARM_UP_NS = 3 * SECOND_NS  # A webcam's first picture is slow to come.
 WATCH_S = 0.1
 BACKLOG_CHUNKS = 500  # 10 s of sound, should the actor's loop ever stall.
 END_NS = 1_000_000  # "ended" goes out a moment later, since messages of one instant arrive by port name.
@@ -64,7 +61,7 @@ class Capture(Actor):
     def start(self) -> None:
         items, devices = self._items(), self._devices()
         self._try(items)  # So that the decoders are loaded before the first tick.
-        self._state = Streams(**{name: "on" if items[name] or name in devices else "ended" for name in items})
+        self._liveness = Liveness({name for name in items if items[name]}, devices.keys(), self.now_ns)
         self._announced: Streams | None = None
         players: dict[str, Any] = {"audio": script.sound, "video": script.pictures, "text": script.texts}
         self._scripts = {name: players[name](items[name], self.now_ns) for name in items if items[name]}
@@ -73,10 +70,21 @@ class Capture(Actor):
         self._inbox: dict[str, deque[tuple[int, bytes]]] = {
             name: deque(maxlen=BACKLOG_CHUNKS if name == "audio" else 1) for name in devices
         }
-        self._lost_at_ns = dict.fromkeys(devices, self.now_ns + WARM_UP_NS)
         self._open = [Supervised(devices[name], partial(self._receive, name)) for name in devices]
-        if devices:
+        if devices or "switches" in self.fed:
             self.every(WATCH_S, self._relay)
+
+    def on_page_audio(self, audio: Audio) -> None:
+        if self._take_from_page("audio"):
+            self.audio.send(audio)
+
+    def on_page_frames(self, frame: Frame) -> None:
+        if self._take_from_page("video"):
+            self.frames.send(frame)
+
+    def on_switches(self, switches: Switches) -> None:
+        self._liveness.switch(switches, self.now_ns)
+        self._announce()
 
     def stop(self) -> None:
         for device in self._open:
@@ -112,7 +120,9 @@ class Capture(Actor):
         for name in list(self._due):
             while name in self._due and self._due[name][0] <= self.now_ns:
                 time_ns, thing = self._due[name]
-                if isinstance(thing, bytes):
+                if name in self._liveness.off:
+                    pass
+                elif isinstance(thing, bytes):
                     self.audio.send(Audio(thing), time_ns)
                 elif thing is not None:
                     ports: dict[type, Output] = {Frame: self.frames, Hand: self.hands, Text: self.text}
@@ -126,8 +136,15 @@ class Capture(Actor):
             self.at(min(time_ns for time_ns, _ in self._due.values()), self._play)
 
     def _end(self) -> None:
-        ended: StreamState = "ended"
-        self._announce(**dict.fromkeys(self._scripts.keys() - self._due.keys(), ended))
+        self._liveness.scripted &= self._due.keys()
+        self._announce()
+
+    def _take_from_page(self, name: str) -> bool:
+        """A page's stream ends that stream's script, and takes its device's place while it lasts."""
+        self._due.pop(name, None)
+        self._liveness.hear_page(name, self.now_ns)
+        self._announce()
+        return name not in self._liveness.off
 
     def _receive(self, name: str, data: bytes) -> None:
         """Called from a device's thread."""
@@ -139,17 +156,15 @@ class Capture(Actor):
         for name, inbox in self._inbox.items():
             while inbox:
                 sensed_ns, data = inbox.popleft()
-                self._lost_at_ns[name] = sensed_ns + SILENT_NS
+                if not self._liveness.hear_device(name, sensed_ns):
+                    continue
                 if name == "audio":
                     self.audio.send(Audio(data, live=True), sensed_ns)
                 else:
                     self.frames.send(Frame(True, memoryview(data)), sensed_ns)
-        self._announce(
-            **{name: "lost" if self.now_ns > at else "on" for name, at in self._lost_at_ns.items()}
-        )
+        self._announce()
 
-    def _announce(self, **changes: StreamState) -> None:
-        self._state = replace(self._state, **changes)
-        if self._state != self._announced:
-            self._announced = self._state
-            self.streams.send(self._state)
+    def _announce(self) -> None:
+        if (streams := self._liveness.streams(self.now_ns)) != self._announced:
+            self._announced = streams
+            self.streams.send(streams)

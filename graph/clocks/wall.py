@@ -10,7 +10,7 @@ from graph.bus.links import SocketLink
 from graph.bus.wire import Letter
 from graph.cell import Cell
 from graph.clocks.clock import Clock
-from graph.plan import Edge, Plan
+from graph.plan import Edge, Plan, owner
 from schemas.message import SECOND_NS
 
 QUEUE_LENGTH = 256
@@ -29,8 +29,10 @@ class WallClock(Clock):
         self._timers: list[tuple[int, int, str, Cell]] = []
         self._pending: set[Inlet] = set()
         self._cutoff_ns: int | None = None
+        self._cells: dict[str, Cell] = {}
 
     def run(self, cells: dict[str, Cell], links: list[tuple[Edge, SocketLink]]) -> None:
+        self._cells = cells
         timers, pending, inlets, poll = self._timers, self._pending, self._inlets, self._epoll.poll
         monotonic_ns = time.monotonic_ns
         while not self.stopping and (now := monotonic_ns() - self.epoch_ns) < self.horizon_ns:
@@ -42,9 +44,7 @@ class WallClock(Clock):
             events = poll(min((due - now) / SECOND_NS, LONGEST_WAIT_S), len(inlets) + 1)
             if len(events) != 1 or (inlet := inlets.get(events[0][0])) is None:
                 self._gather(events)
-            elif letter := self._receive(
-                inlet
-            ):  # The usual case: one message, and nothing to order it against.
+            elif letter := self._receive(inlet):  # The usual case: one message, with none to go before it.
                 now = monotonic_ns() - self.epoch_ns
                 inlet.cell.deliver(now, inlet.edge.input, letter[0], letter[1])
                 inlet.taken += 1
@@ -129,7 +129,13 @@ class WallClock(Clock):
         self._pending.add(inlet)
 
     def _is_live(self, actor: str) -> bool:
-        return actor in self.plan.actors and self.plan.actors[actor].live
+        """Whether it is a live device, or a device that is passing on what a live one gave it."""
+        if (spec := self.plan.actors.get(actor)) is None:
+            return False
+        trigger = self._cells[actor].trigger if spec.device and actor in self._cells else None
+        return spec.live or bool(
+            trigger and (giver := self.plan.actors.get(owner(trigger.port))) and giver.live
+        )
 
     @cached_property
     def _downstream(self) -> dict[str, set[str]]:

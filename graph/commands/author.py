@@ -10,7 +10,6 @@ import msgspec
 
 from graph.commands import options, run
 from graph.files import drawing, format
-from graph.files.check import check as make_plan
 from graph.plan import Plan
 from schemas.errors import InputError
 
@@ -63,7 +62,7 @@ def new(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 def _plan(parser: argparse.ArgumentParser, arguments: list[str]) -> tuple[Plan, argparse.Namespace]:
     file, args = run.parse(parser, arguments)
-    return make_plan(file, options.settings(args)), args
+    return run.make_plan(file, args), args
 
 
 def _schema() -> bytes:

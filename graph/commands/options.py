@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from graph import invitation
 from graph.files.check import Settings
 from graph.files.format import MAX_SECONDS, GraphFile
 from graph.outcome import plain
@@ -34,6 +35,17 @@ def add_set(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:
         metavar="ACTOR.PARAM=VALUE",
         help="change a parameter; may repeat",
     )
+
+
+def add_console(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--headless", action="store_true", help="use the terminal alone, with no console")
+    group.add_argument("--stay", action="store_true", help="keep the console open until Ctrl-C")
+
+
+def stays(args: argparse.Namespace, with_a_display: bool) -> bool:
+    """Whether to wait for a person at the console. A script, which asks for JSON, is not kept waiting."""
+    return args.stay or (with_a_display and invitation.has_display() and not (args.headless or args.json))
 
 
 def add_address(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:

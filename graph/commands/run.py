@@ -2,6 +2,7 @@
 
 import argparse
 import textwrap
+from dataclasses import replace
 
 from graph.commands import options
 from graph.files import format
@@ -9,6 +10,7 @@ from graph.files.check import check
 from graph.launch.prepare import survey
 from graph.launch.session import Recording, launch
 from graph.outcome import Outcome, printable
+from graph.plan import Plan
 from schemas.errors import InputError
 
 EXAMPLE = "robot"
@@ -17,13 +19,13 @@ EXAMPLE = "robot"
 
 def run(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     file, args = parse(parser, arguments)
-    plan = check(file, options.settings(args))
+    plan = make_plan(file, args)
     if args.record_media and not args.record:
         raise InputError("--record-media adds to a log. Add --record FILE.")
     if args.local and args.address:
         raise InputError("--local uses no Ray, so it cannot go with --address.")
     tags = options.tags(args)
-    survey(plan, args.record_media)
+    survey(plan, bool(args.record), args.record_media)
     recording = Recording(args.record, args.overwrite, tags) if args.record else None
     with options.terminal(args.json) as say:
         if file.graph.about:
@@ -31,6 +33,13 @@ def run(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         result = launch(plan, args.local, Outcome(plan, say), recording, args.address)
     options.print_summary(result.summary, args.json)
     return options.exit_if_abandoned(result.abandoned, int("log_error" in result.summary))
+
+
+def make_plan(file: format.GraphFile, args: argparse.Namespace) -> Plan:
+    if args.stay and (args.fast or args.duration):
+        raise InputError("--stay has no end, so it cannot go with --fast or --duration.")
+    stay = options.stays(args, file.graph.stays and not args.fast and not args.duration)
+    return check(file, replace(options.settings(args), headless=args.headless, stay=stay))
 
 
 def parse(
@@ -44,7 +53,7 @@ def parse(
     )
     group.add_argument("--local", action="store_true", help="run in one process, with no Ray")
     options.add_address(group)
-    group.add_argument("--headless", action="store_true", help="use the terminal alone")
+    options.add_console(group)
     options.add_set(group)
     options.add_recording(group)
     group.add_argument(

@@ -82,7 +82,7 @@ def _plans(
         if count * len(seeds) > MAX_RUNS:
             raise InputError(f"That is more than the limit of {MAX_RUNS} runs.")
         plan = check(file, replace(base, set=base.set | dict(zip(varied, values, strict=True))))
-        prepare.survey(plan, record_media=False)
+        prepare.survey(plan)
         settings = {}
         for target, text in zip(varied, values, strict=True):
             name, _, key = target.partition(".")

@@ -30,6 +30,8 @@ class Settings:
     seed: int | str | None = None
     duration_s: float | str | None = None
     fast: bool = False
+    headless: bool = True
+    stay: bool = False
 
 
 def check(file: GraphFile, settings: Settings) -> Plan:
@@ -85,6 +87,10 @@ class _Checker:
             why=self.graph.why,
             plot=self.graph.plot,
         )
+        if settings.headless:
+            _remove_pages(self.plan)
+        if settings.stay:
+            self.plan.stays, self.plan.duration_ns, self.plan.until = True, None, None
 
     def implementation(self, name: str, entry: ActorEntry) -> dict[str, Node]:
         """Finds the actor's class, and returns the parameters that the file gives it."""
@@ -157,6 +163,7 @@ class _Checker:
             restart=entry.restart,
             hung_after_s=entry.hung_after_s or (SLOW_HUNG_AFTER_S if cls.slow else HUNG_AFTER_S),
             device=cls.device,
+            page=cls.page,
         )
 
     def edges(self, name: str) -> list[Edge]:
@@ -175,7 +182,8 @@ class _Checker:
                     raise node.at(index).error(
                         f'input "{input_name}" of "{name}" reads "{source.port}" twice.'
                     )
-                edges.append(self.edge(name, input_name, wanted, source, node.at(index, "from")))
+                if source.port in self.kinds or not source.optional:
+                    edges.append(self.edge(name, input_name, wanted, source, node.at(index, "from")))
         return edges
 
     def edge(self, name: str, input_name: str, wanted: type[Message], source: Source, node: Node) -> Edge:
@@ -197,7 +205,7 @@ class _Checker:
     def order(self, edges: list[Edge]) -> list[str]:
         before: dict[str, list[str]] = {name: [] for name in self.classes}
         for edge in edges:
-            if not edge.delay_ns and edge.sender != REQUESTS:
+            if not edge.delay_ns and edge.sender != REQUESTS and not self.classes[edge.sender].page:
                 before[edge.reader].append(edge.sender)
         try:
             return list(graphlib.TopologicalSorter(before).static_order())
@@ -232,6 +240,15 @@ class _Checker:
             return None
         targets = [self.parameter(target, self.node.at("until", "given")) for target in until.given]
         return until.port if not targets or any(actors[a].params.get(key) for a, key in targets) else None
+
+
+def _remove_pages(plan: Plan) -> None:
+    pages = plan.pages()
+    plan.actors = {name: actor for name, actor in plan.actors.items() if name not in pages}
+    plan.ports = {name: port for name, port in plan.ports.items() if owner(name) not in pages}
+    plan.edges = [edge for edge in plan.edges if edge.sender not in pages and edge.reader not in pages]
+    plan.show = [port for port in plan.show if port in plan.ports]
+    plan.summary = {name: field for name, field in plan.summary.items() if field.port in plan.ports}
 
 
 def find_actor(use: str, node: Node) -> type[Actor]:

@@ -22,11 +22,15 @@ Duration = Annotated[float, msgspec.Meta(gt=0, le=MAX_SECONDS)]
 
 
 class Source(msgspec.Struct, forbid_unknown_fields=True):
-    """Where an input reads from. The delay applies on the logical clock, where every cycle needs one."""
+    """Where an input reads from. The delay applies on the logical clock, where every cycle needs one.
+
+    An `optional` port may be absent, as when only one of an actor's implementations has it.
+    """
 
     port: str = msgspec.field(name="from")
     queue: Queue | None = None
     delay_s: Annotated[float, msgspec.Meta(ge=0, le=MAX_SECONDS)] = 0.0
+    optional: bool = False
 
 
 class Implementation(msgspec.Struct, forbid_unknown_fields=True):
@@ -96,6 +100,7 @@ class Graph(msgspec.Struct, forbid_unknown_fields=True):
     seed: Seed = 0
     duration_s: Duration | None = None
     until: Until | None = None
+    stays: bool = False
     options: dict[str, Option] = {}
     show: list[str] = []
     summary: dict[str, SummaryField] = {}

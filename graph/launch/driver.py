@@ -40,7 +40,7 @@ class Driver:
         self.interrupted_by = 0
         self._plan, self._listener, self._outcome, self._recorder = plan, listener, outcome, recorder
         self._crew = Crew(plan, hosts, bool(recorder), self._mark_gap)
-        self._visitors = Visitors(plan, self._crew)
+        self._visitors = Visitors(plan, self._crew, bool(recorder))
         self._watched = plan.watched()
         self._end_ns = plan.duration_ns or FOREVER
         self._selector = selectors.DefaultSelector()
@@ -123,6 +123,8 @@ class Driver:
         self._crew.tend()
         if self._recorder:
             self._recorder.tick()
+            if self._recorder.error:
+                self._visitors.end_recording()
 
     def _accept(self) -> None:
         if connection := sockets.accept(self._listener):

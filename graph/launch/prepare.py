@@ -18,27 +18,46 @@ def place(plan: Plan, local: bool) -> None:
         actor.loop = f"{actor.group}/{name}" if own_thread else actor.group
 
 
-def survey(plan: Plan, record_media: bool) -> None:
+def survey(plan: Plan, recording: bool = False, record_media: bool = False) -> None:
     """Fills in what is live, fed, withheld and remembered, and refuses what the clock cannot run."""
+    pages = plan.pages()
+    if plan.logical:
+        plan.edges = [edge for edge in plan.edges if edge.sender not in pages]
     silent = _find_silent(plan)
     for name, spec in plan.actors.items():
         with blame(name):
             actor = build(spec)
             spec.live, spec.memory_key = actor.live(), actor.memory_key()
+            spec.address = actor.new_address()
         spec.memory = learned.load(spec.memory_key) if spec.memory_key else None
-    live = [name for name, actor in plan.actors.items() if actor.live]
+    live = [name for name, actor in plan.actors.items() if actor.live and not actor.page]
     if plan.logical and live:
         raise InputError(
             f'--fast cannot wait for the live device of "{live[0]}". Leave out one or the other.'
         )
     if plan.logical and plan.duration_ns is None and plan.until is None:
         raise InputError("--fast needs an end. Give --duration SECONDS, or a scripted input.")
-    exposed = [] if record_media else [*live, REQUESTS]
+    if record_media or plan.logical:
+        return
+    withheld, with_pages = _personal(plan, [*live, REQUESTS]), _personal(plan, [*live, REQUESTS, *pages])
+    scripted = {port for port in with_pages - withheld - silent if owner(port) not in pages}
+    if recording and scripted and not plan.stays:
+        # A page's sound and pictures would share these ports, and so keep the script's out of the log.
+        plan.edges = [e for e in plan.edges if not (e.sender in pages and e.port in with_pages)]
+        with_pages = _personal(plan, [*live, REQUESTS, *pages])
+    for port in with_pages:
+        plan.ports[port].withheld = True
+
+
+def _personal(plan: Plan, exposed: list[str]) -> set[str]:
+    """The ports that may carry what the `exposed` actors sense of a person."""
+    ports: set[str] = set()
     for name in exposed:  # The list grows: what an actor makes of personal data may be personal too.
-        for port in set(plan.outputs(name)) - silent:
-            if not plan.ports[port].withheld and classes.find(plan.ports[port].kind).personal:
-                plan.ports[port].withheld = True
+        for port in set(plan.outputs(name)) - ports:
+            if classes.find(plan.ports[port].kind).personal:
+                ports.add(port)
                 exposed.extend(edge.reader for edge in plan.edges if edge.port == port)
+    return ports
 
 
 def fetch(plan: Plan, names: list[str]) -> dict[str, str]:

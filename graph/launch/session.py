@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from graph import invitation
 from graph.bus import sockets
 from graph.launch import prepare
 from graph.launch.driver import Driver
@@ -55,6 +56,8 @@ def launch(
         stack.callback(driver.stop)
         driver.start()
         stack.enter_context(_ending_on_signals(driver))
+        for name in plan.pages():
+            invitation.offer(plan.actors[name].address, browse=not plan.logical)
         summary = driver.run()
     if recorder and recorder.error:
         summary["log_error"] = recorder.error

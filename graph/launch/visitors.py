@@ -8,8 +8,9 @@ from graph.plan import REQUESTS, Plan
 
 
 class Visitors:
-    def __init__(self, plan: Plan, crew: Crew) -> None:
+    def __init__(self, plan: Plan, crew: Crew, recording: bool) -> None:
         self.open = False
+        self._recording = recording
         self._plan, self._crew = plan, crew
         self._watchers: dict[control.Channel, tuple[control.Outbox, control.Watch]] = {}
 
@@ -20,7 +21,7 @@ class Visitors:
                 outbox, _ = self._watchers[channel]
             else:
                 outbox = control.Outbox(channel)
-                outbox.post(control.Setup(self._plan))
+                outbox.post(control.Setup(self._plan, self._recording))
             self._watchers[channel] = outbox, note
             self._rewatch(id(channel) if note.meter else 0)
             return True
@@ -42,6 +43,12 @@ class Visitors:
         for channel, (outbox, _) in self._watchers.items():
             if id(channel) == report.visitor:
                 outbox.post(report)
+
+    def end_recording(self) -> None:
+        if self._recording:
+            self._recording = False
+            for outbox, _ in self._watchers.values():
+                outbox.post(control.Setup(self._plan))
 
     def close(self) -> None:
         for channel, (outbox, _) in self._watchers.items():

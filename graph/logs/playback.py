@@ -61,6 +61,7 @@ def change(plan: Plan, log: Log, changes: dict[str, Any], to_ns: int | None) -> 
         plan.actors[REQUESTS] = ActorPlan(use="", params={}, group=REQUESTS, rank=-1, device=True)
     for spec in plan.actors.values():
         if spec.device:
+            spec.rank, spec.page = -1 if spec.page else spec.rank, False
             spec.use, spec.params = classes.name_of(Playback), {"playback_of": str(log.path.absolute())}
     plan.edges = [edge for edge in plan.edges if not plan.actors[edge.reader].device]
     plan.logical = True

@@ -1,6 +1,7 @@
 """Writes a log. If the disk fails it says so and stops writing; the run goes on."""
 
 import contextlib
+import copy
 import datetime
 import os
 import sys
@@ -32,6 +33,9 @@ class Recorder:
     def __init__(self, plan: Plan, path: Path, overwrite: bool, tags: dict[str, str]) -> None:
         refuse_to_overwrite(path, overwrite)
         started = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
+        plan = copy.deepcopy(plan)
+        for actor in plan.actors.values():
+            actor.address = ""  # It lets its holder command the robot.
         self.header = Header(plan=plan, started=started, versions=versions(), tags=tags, files=_files(plan))
         self.error = ""
         self._path, self._overwrite = path, overwrite
