@@ -1,0 +1,51 @@
+"""Which of the three streams are on, from when their scripts, devices and pages last gave anything."""
+
+from collections.abc import Iterable
+
+from schemas.media import Streams, StreamState
+from schemas.message import SECOND_NS
+from schemas.operator import Switches
+
+SILENT_NS = SECOND_NS // 2  # A device that gives nothing for this long is lost.
+PAGE_SILENT_NS = SECOND_NS  # A browser delivers in bursts when its computer is busy.
+WARM_UP_NS = 3 * SECOND_NS  # A webcam's first picture is slow to come.
+NOTICE_NS = SECOND_NS // 2  # A page's loss shows for this long at least, so that its command is cancelled.
+
+STREAMS = {"speech": "audio", "signs": "video"}
+
+
+class Liveness:
+    def __init__(self, scripted: set[str], devices: Iterable[str], now_ns: int) -> None:
+        self.scripted = scripted
+        """The streams whose scripts have more to play."""
+        self.off: set[str] = set()
+        self._device_until_ns = dict.fromkeys(devices, now_ns + WARM_UP_NS)
+        self._page_until_ns: dict[str, int] = {}
+
+    def switch(self, switches: Switches, now_ns: int) -> None:
+        self.off = {STREAMS[sense] for sense in switches.off}
+        if switches.commanding:
+            self._page_until_ns["text"] = now_ns + PAGE_SILENT_NS
+        else:
+            self._page_until_ns.pop("text", None)
+
+    def hear_page(self, name: str, now_ns: int) -> None:
+        self.scripted.discard(name)
+        self._page_until_ns[name] = now_ns + PAGE_SILENT_NS
+
+    def hear_device(self, name: str, sensed_ns: int) -> bool:
+        """Returns whether what it gave is wanted."""
+        self._device_until_ns[name] = sensed_ns + SILENT_NS
+        return name not in self.off and sensed_ns > self._page_until_ns.get(name, -1)
+
+    def streams(self, now_ns: int) -> Streams:
+        return Streams(*(self._state(name, now_ns) for name in Streams.__struct_fields__))
+
+    def _state(self, name: str, now_ns: int) -> StreamState:
+        page_ns = self._page_until_ns.get(name)
+        if name in self.off or (page_ns and page_ns < now_ns <= page_ns + NOTICE_NS):
+            return "lost"
+        if name in self.scripted or now_ns <= max(page_ns or -1, self._device_until_ns.get(name, -1)):
+            return "on"
+        # Typing needs no device, so it is never lost for good.
+        return "lost" if name in self._device_until_ns or (page_ns and name != "text") else "ended"
