@@ -46,7 +46,7 @@ def wall(seed: int) -> dict[str, Any]:
     ends = tuple((end.real, end.imag) for end in (crossing - along, crossing + along))
     order = ("avanza", "avanza rápido", "avanza despacio")[seed % 3]
     summary, messages = simulate([order], World(1, (Wall(ends),)), seed, WALL_S, ["decision.activity"])
-    return {"stopped for it": "blocked" in messages["decision.activity"][-1][1].note, **_touches(summary)}
+    return {"stopped for it": "blocked" in messages["decision.activity"][-1][1].note.en, **_touches(summary)}
 
 
 def _touches(summary: dict[str, Any]) -> dict[str, bool]:

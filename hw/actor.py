@@ -11,9 +11,9 @@ from graph import Actor, File, Output
 from schemas.body import TICK_S, Senses, Targets
 from schemas.description import Description
 from schemas.description_file import load_description
-from schemas.errors import RunError
 from schemas.hardware import Arming, BodyState, LinkCounts
 from schemas.media import Image
+from schemas.phrase import Phrase
 from schemas.vital import Vital
 from schemas.world import Scene, Truth
 
@@ -81,10 +81,7 @@ class HwBody(Actor):
         self._controller.close()
 
     def on_targets(self, targets: Targets) -> None:
-        if len(targets.angles_rad) != self._servos:
-            raise RunError(
-                f"The body has {self._servos} servos, and was sent {len(targets.angles_rad)} angles."
-            )
+        targets.check(self._servos)
         self._cpg.hear(self.envelope, self.now_ns)
         self._upstream_stale = targets.stale
         if not targets.stale and self._is_armed:
@@ -120,7 +117,9 @@ class HwBody(Actor):
         if self.now_ns - self._beat_ns > 1.5e9 * TICK_S:
             self._controller.beat()
         if time.monotonic() > self._controller.heard_s + SILENCE_S:
-            self._announce(BodyState("unreachable", "the gateway does not answer"))
+            self._announce(
+                BodyState("unreachable", Phrase("la pasarela no responde", "the gateway does not answer"))
+            )
 
     def _take(self, note: "Report | Picture", heard_ns: int) -> None:
         from hw.protocol import Picture

@@ -101,7 +101,7 @@ def _gyro(args: argparse.Namespace, old: Calibration, client: Client) -> Changes
     headings_deg = []
     while not times_s or times_s[-1] - times_s[0] < GYRO_S:
         if (report := client.ask()).state.state == "unreachable" or not report.senses:
-            raise InputError(f"The gyro cannot be read: {report.state.reason}.")
+            raise InputError(f"The gyro cannot be read: {report.state.reason.en}.")
         times_s.append(report.stamp)
         headings_deg.append(report.senses.heading_deg)
         time.sleep(0.05)

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import io
 import os
 import pkgutil
 import signal
@@ -10,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from queue import SimpleQueue
 
 import msgspec
 
@@ -25,7 +27,8 @@ def hw(parser: argparse.ArgumentParser, arguments: list[str], simulated_body: st
     port.add_argument("--port", help="the Arduino's serial port (default: the one that is plugged in)")
     keys.add_argument("--keys", default="", metavar="FILE", help=f"(default: {protocol.default_keys()})")
     robot.add_argument("--robot", default="", metavar="FILE", help="your own robot description")
-    attached.add_argument("--attached", action="store_true", help="end when standard input closes")
+    # For "--body emulated": it talks over standard input and output, and ends when the input closes.
+    attached.add_argument("--attached", action="store_true", help=argparse.SUPPRESS)
     remote = argparse.ArgumentParser(add_help=False, parents=[keys])
     remote.add_argument("--gateway", default=protocol.DEFAULT_ADDRESS, metavar="HOST[:PORT]")
     both = argparse.ArgumentParser(add_help=False, parents=[remote, robot])
@@ -66,8 +69,7 @@ def hw(parser: argparse.ArgumentParser, arguments: list[str], simulated_body: st
     )
     emulate.add_argument("--world", default="home", metavar="empty|home|random|FILE")
     emulate.add_argument("--snapshot", default="", metavar="FILE")
-    emulate.add_argument("--seed", type=int, default=0)
-    emulate.add_argument("--json", action="store_true", help="print the scene and then the ground truth")
+    emulate.add_argument("--seed", type=int, nargs="+", default=[0])
     emulate.set_defaults(simulated_body=simulated_body)
     if arguments[:1] == ["calibrate"]:
         pkgutil.resolve_name("hw.bring_up:add_calibrate")(calibrate, both)
@@ -159,34 +161,49 @@ def _drawing(args: argparse.Namespace) -> None:
 
 
 def _emulate(args: argparse.Namespace) -> None:
+    import numpy as np
+
     from hw.emulator import Emulator
     from hw.plant import animate
-    from schemas.description_file import load_description
+    from schemas.world import Drop
 
-    def tell(message: object) -> None:
-        if args.json:
-            print(msgspec.json.encode(message).decode(), flush=True)
+    def tell(port: str, message: object) -> None:
+        if args.attached:
+            print(port, msgspec.msgpack.encode(message).hex(), flush=True)
 
     if args.camera.exists():
         raise InputError(f"{args.camera} already exists. Choose another name with --camera.")
+    if min(args.seed) < 0:
+        raise InputError("--seed must not be negative.")
     body = pkgutil.resolve_name(args.simulated_body)(
         world=args.world, robot=args.robot, snapshot=args.snapshot
     )
     body.prepare()
-    with _until_ended(args.attached), Emulator(load_description(args.robot), args.port) as emulator:
-        if not args.json:
+    drops: SimpleQueue[Drop] = SimpleQueue()
+    with (
+        _until_ended(
+            args.attached, lambda line: drops.put(msgspec.msgpack.decode(bytes.fromhex(line), type=Drop))
+        ),
+        contextlib.closing(body.simulate(np.random.default_rng(args.seed))) as plant,
+        Emulator(plant.robot, args.port) as emulator,
+    ):
+        if not args.attached:
             print(f"Now run: milpies hw gateway --port {args.port} --camera {args.camera}", flush=True)
         try:
-            animate(emulator, body, args.seed, args.camera, tell)
+            animate(emulator, plant, args.camera, drops, tell)
         finally:
             args.camera.unlink(missing_ok=True)
 
 
-def _until_ended(attached: bool) -> contextlib.AbstractContextManager[None]:
+def _until_ended(
+    attached: bool, hear: Callable[[str], None] = lambda _: None
+) -> contextlib.AbstractContextManager[None]:
     """Ctrl-C, a kill and, if `attached`, the end of standard input all end a service in good order."""
 
     def watch_input() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        # Unbuffered, as Python cannot exit while a thread holds a buffer's lock.
+        for line in io.FileIO(sys.stdin.fileno(), closefd=False):
+            hear(line.decode())
         os.kill(os.getpid(), signal.SIGTERM)
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)

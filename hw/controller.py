@@ -75,7 +75,7 @@ class Client:
             patience_s = ARMING_S if report.state.state == "arming" else 0.6 if asked else BOARD_S
             if time.monotonic() > began_s + patience_s:
                 raise InputError(
-                    f"The robot cannot be armed: {report.state.reason or 'it did not stand up'}."
+                    f"The robot cannot be armed: {report.state.reason.en or 'it did not stand up'}."
                 )
             time.sleep(0.03)
             report = self.ask()

@@ -8,17 +8,18 @@ import tempfile
 import threading
 from functools import partial
 from pathlib import Path
-from typing import IO
 
 import msgspec
 
-from graph import Destination, File
+from graph import Destination, File, Output
+from graph.actor import outputs
 from hw import build
 from hw.actor import HwBody
 from hw.frames import REASONS, SILENCE, STARTED
 from schemas.errors import InputError
 from schemas.hardware import BodyState
-from schemas.world import Scene, Truth
+from schemas.operator import Taken
+from schemas.world import Drop
 
 ROOT = Path(__file__).parent.parent
 
@@ -27,6 +28,8 @@ class EmulatedBody(HwBody):
     world: File = "home"
     snapshot: Destination = ""
     arm: bool = True
+
+    taken = Output(Taken)
 
     def silent(self) -> set[str]:
         return set()
@@ -37,24 +40,30 @@ class EmulatedBody(HwBody):
         return {}
 
     def start(self) -> None:
+        self._begun = False
         with contextlib.ExitStack() as stack:
             folder = stack.enter_context(tempfile.TemporaryDirectory())
             shared = "--port", f"{folder}/uno", "--camera", f"{folder}/camera.jpg"
             scenery = "--world", self.world, "--robot", self.robot, "--snapshot", self.snapshot
-            seed = "--seed", str(self._seed[0])
-            self._scene_line, self._truths = _spawn(stack, "emulate", *shared, *scenery, *seed, "--json")
+            self._plant, self._first_line = _spawn(
+                stack, "emulate", *shared, *scenery, "--seed", *map(str, self._seed)
+            )
             listen = "--listen", "127.0.0.1:0", "--calibration", f"{folder}/none.json"
-            self.gateway = _spawn(stack, "gateway", *shared, *listen)[0].split()[-1].decode()
+            self.gateway = _spawn(stack, "gateway", *shared, *listen)[1].split()[-1]
+            threading.Thread(target=self._watch_plant, daemon=True).start()
             super().start()
             self._children = stack.pop_all()
-        threading.Thread(target=self._watch_truth, daemon=True).start()
+
+    def on_drops(self, drop: Drop) -> None:
+        print(msgspec.msgpack.encode(drop).hex(), file=self._plant.stdin, flush=True)
 
     def stop(self) -> None:
         super().stop()
         self._children.close()
 
     def _begin(self) -> None:
-        self.scene.send(msgspec.json.decode(self._scene_line, type=Scene))
+        self._relay(self._first_line)
+        self._begun = True
         super()._begin()
 
     def _announce(self, state: BodyState) -> None:
@@ -62,18 +71,20 @@ class EmulatedBody(HwBody):
         if self.arm and state.reason in (REASONS[STARTED], REASONS[SILENCE]):
             self._controller.request_arming()
 
-    def _watch_truth(self) -> None:
-        with contextlib.suppress(ValueError):  # The pipe was closed.
-            for line in self._truths:
-                if self.read_clock_ns() >= 0:
-                    self.post(partial(self._tell_truth, line))
+    def _watch_plant(self) -> None:
+        assert self._plant.stdout
+        for line in self._plant.stdout:
+            if self._begun:
+                self.post(partial(self._relay, line))
 
-    def _tell_truth(self, line: bytes) -> None:
-        self.truth.send(msgspec.json.decode(line, type=Truth))
+    def _relay(self, line: str) -> None:
+        name, message = line.split()
+        port: Output = getattr(self, name)
+        port.send(msgspec.msgpack.decode(bytes.fromhex(message), type=outputs(type(self))[name]))
 
 
-def _spawn(stack: contextlib.ExitStack, *arguments: str) -> tuple[bytes, IO[bytes]]:
-    """Starts `milpies hw …`, which ends when its input closes. Returns its first line, and the rest."""
+def _spawn(stack: contextlib.ExitStack, *arguments: str) -> tuple[subprocess.Popen[str], str]:
+    """Starts `milpies hw …`, which ends when its input closes, and waits for its first line."""
     errors = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     command = [sys.executable, "-m", "run", "hw", *arguments, "--attached"]
     process = subprocess.Popen(
@@ -82,6 +93,7 @@ def _spawn(stack: contextlib.ExitStack, *arguments: str) -> tuple[bytes, IO[byte
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=errors,
+        text=True,
         start_new_session=True,
     )
     assert process.stdin and process.stdout
@@ -90,4 +102,4 @@ def _spawn(stack: contextlib.ExitStack, *arguments: str) -> tuple[bytes, IO[byte
     if not (line := process.stdout.readline()):
         errors.seek(0)
         raise InputError(errors.read().decode().strip())
-    return line, process.stdout
+    return process, line

@@ -5,6 +5,8 @@ import zlib
 from enum import IntEnum
 from typing import NamedTuple
 
+from schemas.phrase import Phrase
+
 VERSION = 1
 BAUD = 500_000
 MAX_BOARDS = 6
@@ -32,16 +34,19 @@ class State(IntEnum):
 
 
 REASONS = (
-    "",
-    "the board has started",
-    "it was told to",
-    "its controller went silent",
-    "the emergency stop was pressed, or is not wired",
-    "the battery is low",
-    "it has tipped over",
-    "a servo board does not answer on the I2C bus",
-    "the IMU does not answer on the I2C bus",
-    "it has no servo map",
+    Phrase(),
+    Phrase("la placa acaba de arrancar", "the board has started"),
+    Phrase("así se le pidió", "it was told to"),
+    Phrase("su controlador dejó de responder", "its controller went silent"),
+    Phrase(
+        "se presionó el paro de emergencia, o no está conectado",
+        "the emergency stop was pressed, or is not wired",
+    ),
+    Phrase("la batería está baja", "the battery is low"),
+    Phrase("se volcó", "it has tipped over"),
+    Phrase("una placa de servos no responde en el bus I2C", "a servo board does not answer on the I2C bus"),
+    Phrase("la IMU no responde en el bus I2C", "the IMU does not answer on the I2C bus"),
+    Phrase("no tiene el mapa de servos", "it has no servo map"),
 )
 STARTED, SILENCE = 1, 3
 

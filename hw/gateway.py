@@ -20,6 +20,7 @@ from schemas.body import Senses
 from schemas.description import Description
 from schemas.errors import InputError
 from schemas.hardware import BodyState
+from schemas.phrase import Phrase
 
 STALE_S = 0.15
 """A controller that is silent for this long, or whose notes are this old, leaves the robot holding still."""
@@ -172,8 +173,12 @@ class Gateway:
         if not (status := self._uno.status):
             return BodyState("unreachable", self._uno.trouble)
         if self._uno.map and not self._uno.ready:
-            return BodyState("unreachable", "the board is being set up")
-        reason = REASONS[status.reason] if status.reason < len(REASONS) else "unknown"
+            return BodyState(
+                "unreachable", Phrase("se está configurando la placa", "the board is being set up")
+            )
+        reason = (
+            REASONS[status.reason] if status.reason < len(REASONS) else Phrase("causa desconocida", "unknown")
+        )
         return BodyState(State(status.state).name.lower(), reason)  # type: ignore[arg-type]
 
     def _report(self, senses: Senses | None, with_calibration: bool = False) -> protocol.Report:

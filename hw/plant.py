@@ -1,49 +1,62 @@
 """Moves a simulated body by the emulated board's pulses, in real time, and gives the board its senses."""
 
+import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from queue import SimpleQueue
+from typing import Protocol
 
 import cv2
 import numpy as np
 
-from graph import Actor
-from graph.testing import Bench
 from hw.emulator import Emulator
-from schemas.body import TICK_S, Targets
+from schemas.body import FRAME_TICKS, TICK_S, Senses
 from schemas.media import Image
 from schemas.message import Message
+from schemas.operator import Taken
+from schemas.world import Drop, Scene, Truth
 
 CATCH_UP_S = 0.1
 
 
+class Plant(Protocol):
+    """The simulation, which this package does not import."""
+
+    def scene(self) -> Scene: ...
+    def command(self, angles_rad: Sequence[float]) -> None: ...
+    def tick(self) -> Senses: ...
+    def look(self) -> tuple[Truth, Image]: ...
+    def drop(self, drop: Drop) -> Taken: ...
+
+
 def animate(
-    emulator: Emulator, body: Actor, seed: int, camera: Path, tell: Callable[[Message], None]
+    emulator: Emulator,
+    plant: Plant,
+    camera: Path,
+    drops: SimpleQueue[Drop],
+    tell: Callable[[str, Message], None],
 ) -> None:
-    """Until it is interrupted. `tell` is given the scene, and then the ground truth as it comes."""
-    bench = Bench(body, seed, name="body")
+    """Until it is interrupted. `tell` is given a body's `scene`, `truth` and `taken`, with their names."""
     angles = [0.0] * len(emulator.angles_rad())
+    tell("scene", plant.scene())
     due_s = time.monotonic()
-    try:
-        while True:
-            emulator.check()
-            # The simulated servos cannot go limp: with no pulse, they stay where they are.
-            angles = [
-                old if new is None else new for old, new in zip(angles, emulator.angles_rad(), strict=True)
-            ]
-            bench.send("targets", Targets(tuple(angles)))
-            bench.run(TICK_S)
-            emulator.feel(bench.sent["senses"][-1])
-            for image in bench.sent["camera"]:
-                _save(image, camera)
-            for message in (*bench.sent["scene"], *bench.sent["truth"]):
-                tell(message)
-            for kept in (*bench.sent.values(), *bench.envelopes.values()):
-                kept.clear()
-            due_s = max(due_s + TICK_S, time.monotonic() - CATCH_UP_S)
-            time.sleep(max(0, due_s - time.monotonic()))
-    finally:
-        body.stop()
+    for tick in itertools.count():
+        emulator.check()
+        # The simulated servos cannot go limp: with no pulse, they stay where they are.
+        angles = [old if new is None else new for old, new in zip(angles, emulator.angles_rad(), strict=True)]
+        plant.command(angles)
+        emulator.feel(plant.tick())
+        if tick % FRAME_TICKS == 0:
+            truth, image = plant.look()
+            _save(image, camera)
+            tell("truth", truth)
+        if not drops.empty():
+            if not (taken := plant.drop(drops.get())).problem:
+                tell("scene", plant.scene())
+            tell("taken", taken)
+        due_s = max(due_s + TICK_S, time.monotonic() - CATCH_UP_S)
+        time.sleep(max(0, due_s - time.monotonic()))
 
 
 def _save(image: Image, path: Path) -> None:

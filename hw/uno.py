@@ -10,6 +10,7 @@ from hw.frames import Frame, Kind, State, Status
 from hw.ports import explain, find_port
 from hw.servo_map import ServoMap
 from schemas.errors import InputError
+from schemas.phrase import Phrase
 
 ANSWER_S = 0.025
 """The longest frame is answered in 13 ms, and USB adds a few."""
@@ -28,7 +29,7 @@ FRESH_S = 0.06
 class Uno:
     def __init__(self, port: str | None) -> None:
         self.status: Status | None = None
-        self.trouble = "the board has not answered yet"
+        self.trouble = Phrase("la placa aún no responde", "the board has not answered yet")
         self.map: ServoMap | None = None
         self.applied = -1
         """The number of the last targets that reached the servo boards."""
@@ -89,27 +90,29 @@ class Uno:
         try:
             news = [self._take(frame, now_s) for frame in self._parser.feed(self.line.read(4096))]
             if now_s > self._heard_s + SILENCE_S:
-                self.status, self.trouble = (
-                    None,
+                self.status = None
+                self.trouble = Phrase(
+                    'la placa no responde. ¿Ya se ejecutó "milpies hw flash"?',
                     'the board does not answer. Has "milpies hw flash" been run?',
                 )
             if self.status and (not self._sent or now_s > self._sent_s + ANSWER_S):
                 self._send(self.line, self.status, now_s)
         except OSError:
             self.close()
-            self.trouble = "the serial port is gone"
+            self.trouble = Phrase("el puerto serial desapareció", "the serial port is gone")
             return False
         return any(news)
 
     def _take(self, frame: Frame, now_s: float) -> bool:
         self._heard_s = now_s
         if not (status := Status.of(frame)):
-            self.status, self.trouble = (
-                None,
-                f'its firmware has protocol {frame.version}. Run "milpies hw flash".',
+            self.status = None
+            self.trouble = Phrase(
+                f'su firmware usa el protocolo {frame.version}: ejecuta "milpies hw flash"',
+                f'its firmware has protocol {frame.version}: run "milpies hw flash"',
             )
             return False
-        before, self.status, self.trouble = self.status, status, ""
+        before, self.status, self.trouble = self.status, status, Phrase()
         if self._sent and frame.sequence == self._sent[0].sequence:
             sent, number = self._sent
             self._sent = None

@@ -1,9 +1,14 @@
 """What passes between decision, the CPG and a body, simulated or real."""
 
+from schemas.errors import RunError
 from schemas.message import Message
+from schemas.phrase import Phrase
 
 TICK_S = 0.02
 """The period of targets and senses: one servo pulse."""
+
+FRAME_TICKS = 5
+"""The robot's camera, and a simulator's ground truth, come at 10 Hz."""
 
 ORDINARY_HZ = 1.9
 """The legs' rhythm in an ordinary walk, and in a pivot at a `turn` of 1."""
@@ -51,6 +56,10 @@ class Targets(Message, frozen=True):
     stale: bool = False
     """Something upstream is stale, so these repeat the last angles."""
 
+    def check(self, servos: int) -> None:
+        if len(self.angles_rad) != servos:
+            raise RunError(f"The body has {servos} servos, and was sent {len(self.angles_rad)} angles.")
+
     def describe(self) -> str:
         return f"{'frozen ' if self.stale else ''}angles for {len(self.angles_rad)} servos"
 
@@ -76,8 +85,21 @@ class Senses(Message, frozen=True):
     """How many ticks the body has spent frozen for want of fresh targets."""
 
 
+POPULATIONS = {
+    "escape": Phrase("huir", "escape"),
+    "approach": Phrase("acercarse", "approach"),
+    "explore": Phrase("explorar", "explore"),
+    "direction": Phrase("rumbo elegido", "chosen direction"),
+    "obstacle": Phrase("obstáculos", "obstacles"),
+    "left": Phrase("patas izquierdas", "left legs"),
+    "right": Phrase("patas derechas", "right legs"),
+}
+"""Decision's three motives have a neuron each. Its two rings have one for each direction over the floor,
+counter-clockwise from the heading at the start. The CPG's sides have one for each leg, from the head."""
+
+
 class Neurons(Message, frozen=True):
-    """Firing rates, from 0 to 100, by population."""
+    """Firing rates, from 0 to 100, by the names in `POPULATIONS`."""
 
     queue = "latest"
     display = True

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from schemas.message import Message
+from schemas.phrase import Phrase
 
 Action = Literal[
     "stop", "forward", "backward", "left", "right", "turn_around", "faster", "slower", "raise", "lower",
@@ -62,9 +63,9 @@ class Activity(Message, frozen=True):
 
     command: Command | None
     """None when the robot is idle."""
-    note: str = ""
+    note: Phrase = Phrase()
     """Why it changed, such as the reason for giving up."""
 
     def describe(self) -> str:
         doing = self.command.describe() if self.command else "idle"
-        return f"{doing} ({self.note})" if self.note else doing
+        return f"{doing} ({self.note.en})" if self.note else doing

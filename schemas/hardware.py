@@ -3,6 +3,7 @@
 from typing import Literal
 
 from schemas.message import Message
+from schemas.phrase import Phrase
 
 
 class BodyState(Message, frozen=True):
@@ -11,10 +12,10 @@ class BodyState(Message, frozen=True):
     retained = True
 
     state: Literal["unreachable", "disarmed", "arming", "armed", "holding"]
-    reason: str = ""
+    reason: Phrase = Phrase()
 
     def describe(self) -> str:
-        return f"{self.state}: {self.reason}" if self.reason else self.state
+        return f"{self.state}: {self.reason.en}" if self.reason else self.state
 
 
 class Arming(Message, frozen=True):

@@ -6,11 +6,14 @@ import msgspec
 from msgspec import Meta
 
 from schemas.message import Message
+from schemas.shapes import Shape
 from schemas.sightings import AGENT_DIAMETER_M, Valence
 
 MAX_THINGS = 200  # Of each sort. Every one is drawn in every frame.
+MAX_COORDINATE_M = 100
+TILE_M = 0.5  # Of the floor.
 
-Coordinate = Annotated[float, Meta(ge=-100, le=100)]
+Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 Point = tuple[Coordinate, Coordinate]
 Size = Annotated[float, Meta(ge=0.005, le=3)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
@@ -48,10 +51,6 @@ class Item(msgspec.Struct, frozen=True):
     height_m: Size = 0.05
     mass_kg: Annotated[float, Meta(ge=0.001, le=5)] = 0.015
 
-    @property
-    def centre_height_m(self) -> float:
-        return (self.width_m if self.shape == "ball" else self.height_m) / 2
-
 
 class Place(msgspec.Struct, frozen=True):
     """The floor within `radius_m` of a marker: a post with a magenta band over a band of `colour`."""
@@ -87,15 +86,36 @@ class World(msgspec.Struct, frozen=True):
     light: Light = Light()
 
 
+class Drop(Message, frozen=True):
+    """A request to put an agent into the running world. The body answers with a `Taken`."""
+
+    kind: Valence
+    texture: str = ""
+    """One of `Scene.patterns`; by default the one that the robot knows as `kind`."""
+    at: tuple[float, float] | None = None
+    """By default on free floor, in view ahead of the robot."""
+
+    def describe(self) -> str:
+        return f"drop an agent: {self.kind} {self.texture}".strip()
+
+
 class Scene(Message, frozen=True):
-    """What a viewer needs to draw the simulation; `Truth` moves it."""
+    """What a viewer needs to draw the world. `schemas.anatomy` draws the robot, and `Truth` moves both."""
 
     queue = "latest"
     display = True
     retained = True
 
     world: World
-    urdf: str
+    """For its floor and light, and the names and kinds of its things."""
+    fixed: tuple[Shape, ...]
+    """Walls, markers and agents."""
+    objects: tuple[Shape, ...]
+    """Where each of `world.objects` starts. After that its centre is at its one of `Truth.frames[1:]`."""
+    textures: dict[str, bytes]
+    """PNG pictures, by the names that the shapes give."""
+    patterns: dict[str, Valence | None]
+    """What a `Drop` may wear, and the kind that the robot comes knowing each as."""
 
     def describe(self) -> str:
         return f"a world of {len(self.world.walls)} walls and {len(self.world.agents)} agents"

@@ -1,20 +1,23 @@
 """The simulated body. Each tick advances the physics by the same step, whatever the clock says."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
 from graph.actor import Actor, Destination, File, Output
-from schemas.body import TICK_S, Senses, Targets
+from schemas.body import FRAME_TICKS, TICK_S, Senses, Targets
 from schemas.description import Description
 from schemas.description_file import load_description
-from schemas.errors import RunError
 from schemas.media import Image
+from schemas.operator import Taken
 from schemas.vital import Vital
-from schemas.world import Scene, Truth
+from schemas.world import Drop, Scene, Truth
 
-FRAME_TICKS = 5  # The camera and the ground truth come at 10 Hz.
+if TYPE_CHECKING:
+    import numpy as np
+
+    from sim.simulation import Simulation
 
 
 class SimBody(Actor):
@@ -28,38 +31,28 @@ class SimBody(Actor):
     camera = Output(Image)
     truth = Output(Truth)
     scene = Output(Scene)
+    taken = Output(Taken)
 
     def prepare(self) -> dict[str, str]:
         import numpy as np
 
-        from sim import snapshot, textures, world_file
+        from sim import snapshot, world_file
 
-        world = world_file.load_world(self.world, load_description(self.robot), np.random.default_rng(0))
-        for agent in world.agents:
-            textures.paint(textures.name_of(agent))
+        world_file.load_world(self.world, load_description(self.robot), np.random.default_rng(0))
         if self.snapshot:
             snapshot.check_destination(Path(self.snapshot))
         return {}
 
+    def simulate(self, rng: "np.random.Generator") -> "Simulation":
+        """The emulated board moves one of these too."""
+        from sim.simulation import Simulation
+
+        return Simulation(self.world, load_description(self.robot), rng, self.snapshot, self.physics_hz)
+
     def start(self) -> None:
-        import cv2
-
-        from sim import camera, physics, referee, sensors, snapshot, stage, urdf, world_file
-
-        cv2.setNumThreads(1)
-        self._robot = robot = load_description(self.robot)
-        world = world_file.load_world(self.world, robot, self.rng)
-        self._scene = Scene(world, urdf.generate(robot))
-        self._physics = physics.Physics(robot, world, self.physics_hz)
-        self._stage = stage.Stage(world)
-        self._sensors = sensors.Sensors(self._physics, self.rng)
-        self._camera = camera.HeadCamera(robot, self._stage, self.rng)
-        self._referee = referee.Referee(world, self._physics)
-        self._snapshot = None
-        if self.snapshot:
-            self._snapshot = snapshot.Snapshot(
-                Path(self.snapshot), world, robot, round(1 / TICK_S / FRAME_TICKS)
-            )
+        self._simulation = self.simulate(self.rng)
+        self._robot = self._simulation.robot
+        self._servos = len(self._robot.joints())
         self._cpg = Vital()
         self._upstream_stale = False
         self._ticks = self._freezes = 0
@@ -67,36 +60,28 @@ class SimBody(Actor):
 
     def on_targets(self, targets: Targets) -> None:
         """The servos keep their last targets, so the legs freeze when no fresh ones come."""
-        if len(targets.angles_rad) != (servos := len(self._physics.angles_rad)):
-            raise RunError(f"The body has {servos} servos, and was sent {len(targets.angles_rad)} angles.")
+        targets.check(self._servos)
         self._cpg.hear(self.envelope, self.now_ns)
         self._upstream_stale = targets.stale
         if not targets.stale:
-            self._physics.command(targets.angles_rad)
+            self._simulation.command(targets.angles_rad)
+
+    def on_drops(self, drop: Drop) -> None:
+        if not (taken := self._simulation.drop(drop)).problem:
+            self.scene.send(self._simulation.scene())
+        self.taken.send(taken)
 
     def _tick(self) -> None:
         if self._ticks == 0:
             self.description.send(self._robot)
-            self.scene.send(self._scene)
+            self.scene.send(self._simulation.scene())
         self._freezes += self._cpg.check_stale(self.now_ns) or self._upstream_stale
-        self._physics.tick()
-        self._referee.watch()
-        self.senses.send(self._sensors.read(self._freezes))
+        self.senses.send(self._simulation.tick(self._freezes))
         if self._ticks % FRAME_TICKS == 0:
-            self._look()
+            truth, image = self._simulation.look()
+            self.truth.send(truth, causes=[self._cpg.last.id] if self._cpg.last else None)
+            self.camera.send(image)
         self._ticks += 1
 
-    def _look(self) -> None:
-        truth = self._referee.truth()
-        self.truth.send(truth, causes=[self._cpg.last.id] if self._cpg.last else None)
-        self._stage.move_objects(truth.frames[1:])
-        view = self._camera.capture(truth.frames[0])
-        self.camera.send(Image(view.shape[1], view.shape[0], view.reshape(-1).data))
-        if self._snapshot:
-            self._snapshot.add(truth, view)
-
     def stop(self) -> None:
-        if self._snapshot:
-            self._snapshot.finish(self._stage)
-        self._physics.close()
-        self._stage.close()
+        self._simulation.close()

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from schemas.body import TICK_S
 from schemas.description import SIDES, Description
-from schemas.sightings import MARKER_BAND_M, MARKER_DIAMETER_M
+from schemas.shapes import Shape, Vector
 from schemas.world import Item, Point, Pose, World
-from sim import shapes, urdf
+from sim import scenery, urdf
 from sim.bullet import Bullet
 from sim.servos import Servos
-from sim.urdf import Vector
 
 RATE_HZ = 100
 SOLVER_ITERATIONS = 20
 GRAVITY_M_S2 = 9.81
+STEP_HEIGHT_M = 0.06  # A wall no taller is for climbing, so touching it is no collision.
 SHELL_FRICTION = 0.4  # Printed plastic.
 OBJECT_FRICTION = 0.4
 BALL_ROLLING_FRICTION_M = 0.001  # A foam ball, which soon comes to rest.
@@ -36,14 +36,9 @@ class Physics:
             enableFileCaching=0,
         )
         self._fixed(bullet.createCollisionShape(bullet.GEOM_PLANE), (0, 0, 0))
-        self.walls = []
-        for slab in shapes.slabs(world):
-            box = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=slab.half_size)
-            body = self._fixed(box, slab.centre, slab.quaternion)
-            if not slab.is_step:
-                self.walls.append(body)
-        self.walls += [self._post(place.at, MARKER_DIAMETER_M, 2 * MARKER_BAND_M) for place in world.places]
-        self.agents = [self._post(agent.at, agent.diameter_m, agent.height_m) for agent in world.agents]
+        solids = [(self.add_fixed(shape), shape) for shape in scenery.walls(world) + scenery.markers(world)]
+        self.walls = [body for body, shape in solids if shape.size_m[2] > STEP_HEIGHT_M]
+        self.agents = [self.add_fixed(scenery.agent(agent)) for agent in world.agents]
         self.objects = [self._object(item) for item in world.objects]
 
         self._body = bullet.load_urdf(
@@ -54,7 +49,7 @@ class Physics:
         index = bullet.joint_indices(self._body)
         self._joints = [index[joint.name] for joint in robot.joints()]
         self._mandibles = {index[f"mandible_{side}"] for side in SIDES}
-        spine = [-1, *(index[f"bend_{segment}"] for segment in range(1, robot.segments))]
+        self._spine = spine = [-1, *(index[f"bend_{segment}"] for segment in range(1, robot.segments))]
         self._middle = spine[(robot.segments - 1) // 2], spine[robot.segments // 2]
         for name, link in {"head": -1, **index}.items():
             friction = robot.leg.friction if name.startswith("lift") else SHELL_FRICTION
@@ -90,19 +85,18 @@ class Physics:
         self.bullet.changeDynamics(body, -1, lateralFriction=1)  # Bullet multiplies the two bodies' values.
         return body
 
-    def _post(self, at: Point, diameter_m: float, height_m: float) -> int:
-        shape = self.bullet.createCollisionShape(self.bullet.GEOM_CYLINDER, diameter_m / 2, height=height_m)
-        return self._fixed(shape, (*at, height_m / 2))
+    def add_fixed(self, shape: Shape) -> int:
+        return self._fixed(self._collider(shape), shape.at_m, shape.quaternion)
+
+    def _collider(self, shape: Shape) -> int:
+        bullet, half = self.bullet, [side_m / 2 for side_m in shape.size_m]
+        form = {"box": bullet.GEOM_BOX, "cylinder": bullet.GEOM_CYLINDER, "sphere": bullet.GEOM_SPHERE}
+        return bullet.createCollisionShape(form[shape.form], half[0], half, shape.size_m[2])
 
     def _object(self, item: Item) -> int:
-        bullet, radius = self.bullet, item.width_m / 2
-        kind = {"cylinder": bullet.GEOM_CYLINDER, "ball": bullet.GEOM_SPHERE, "cube": bullet.GEOM_BOX}
-        half_height = item.centre_height_m
-        shape = bullet.createCollisionShape(
-            kind[item.shape], radius, (radius, radius, half_height), item.height_m
-        )
+        bullet, shape = self.bullet, scenery.item(item)
         body = bullet.createMultiBody(
-            item.mass_kg, shape, -1, (*item.at, half_height), useMaximalCoordinates=True
+            item.mass_kg, self._collider(shape), -1, shape.at_m, useMaximalCoordinates=True
         )
         bullet.changeDynamics(
             body,
@@ -148,6 +142,19 @@ class Physics:
         """How far along each ray, given in the head's frame, it first hits something; 1 if never."""
         hits = self.bullet.rayTestBatch(starts, ends, parentObjectUniqueId=self._body)
         return [hit[2] for hit in hits]
+
+    def from_head(self, offset_m: Vector) -> Point:
+        """The place on the floor under a point in the head's frame."""
+        return self.bullet.multiplyTransforms(self.head[:3], self.head[3:], offset_m, (0, 0, 0, 1))[0][:2]
+
+    def tips(self) -> Point:
+        """Of the mandibles."""
+        return self.from_head((self.robot.nose_m - self.robot.head_m, 0, 0))
+
+    def midline(self) -> list[Point]:
+        """The mandibles' tips, and each segment's centre."""
+        centres = (self._frame(self._body, link) for link in self._spine)
+        return [self.tips(), *((x, y) for x, y, *_ in centres)]
 
     def mandibles_shut_on(self, frame: Frame) -> bool:
         """Whether they cage an object there, pressing on it or not."""

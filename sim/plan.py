@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from schemas import anatomy
 from schemas.description import Description
 from schemas.sightings import MARKER_DIAMETER_M
 from schemas.world import Point, Truth, World
-from sim.urdf import COLOURS
 
 MARGIN_M = 0.6
 SUBPIXEL_BITS = 4
@@ -33,7 +33,8 @@ class Plan:
         corners = np.array([(0, 0), *things, *(point for wall in world.walls for point in wall.points)])
         self._low, self._high = corners.min(axis=0), corners.max(axis=0)
 
-    def visit(self, truth: Truth) -> None:
+    def visit(self, world: World, truth: Truth) -> None:
+        self._world = world
         here = truth.pose.x_m, truth.pose.y_m
         if not self._trail or math.dist(here, self._trail[-1]) > self._robot.segment.length_m:
             self._trail.append(here)
@@ -80,9 +81,9 @@ class Plan:
             for side, swing in zip((1j, -1j), angles[2 * index : 2 * index + 2], strict=True):
                 hip = centre + ahead * side * robot.segment.width_m / 2
                 foot = hip + ahead * side * np.exp(-side * swing) * robot.leg.reach_m
-                self._line([(hip.real, hip.imag), (foot.real, foot.imag)], 0, COLOURS["leg"])
-        self._line([(joint.real, joint.imag) for joint in spine], robot.segment.width_m, COLOURS["shell"])
-        self._disc((x, y), robot.segment.width_m * 0.7, COLOURS["band"])
+                self._line([(hip.real, hip.imag), (foot.real, foot.imag)], 0, anatomy.LIMB)
+        self._line([(joint.real, joint.imag) for joint in spine], robot.segment.width_m, anatomy.SHELL)
+        self._disc((x, y), robot.segment.width_m * 0.7, anatomy.BAND)
 
     def _pixels(self, points: Sequence[Sequence[float]], bits: int = SUBPIXEL_BITS) -> np.ndarray:
         offsets = (np.array(points) - self._centre) * (self._px_m, -self._px_m)

@@ -9,7 +9,7 @@ import numpy as np
 from schemas.description import Description
 from schemas.sightings import Valence
 from schemas.world import Agent, Floor, Light, Point, Wall, World
-from sim import shapes
+from sim import scenery
 
 SIDE_M = (4.0, 5.5)
 PARTITIONS = 3
@@ -46,12 +46,12 @@ def draw(robot: Description, rng: np.random.Generator) -> World:
             start, angle = low + rng.random(2) * size, rng.uniform(0, math.tau)
             end = start + rng.uniform(*PARTITION_M) * np.array([math.cos(angle), math.sin(angle)])
             walls.append(Wall((_point(start), _point(np.clip(end, low, low + size)))))
-        slabs = shapes.slabs(World(1, tuple(walls)))
+        slabs = scenery.walls(World(1, tuple(walls)))
         agents: list[Agent] = []
         for spot in map(_point, low + rng.random((10 * len(KINDS), 2)) * size):
             if (
                 len(agents) < len(KINDS)
-                and min(slab.distance_m(*spot) for slab in slabs) > AGENT_TO_WALL_M
+                and min(scenery.gap_m(slab, spot) for slab in slabs) > AGENT_TO_WALL_M
                 and min(math.dist(spot, at) for at in [(0, 0), *(a.at for a in agents)])
                 > AGENT_SPACING_M * scale
             ):

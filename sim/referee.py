@@ -3,7 +3,7 @@
 import math
 
 from schemas.body import TICK_S
-from schemas.world import Delivery, Truth, World
+from schemas.world import Agent, Delivery, Truth, World
 from sim.physics import Physics
 
 REACHED_M = 0.25  # From the mandibles' tips to an agent's surface.
@@ -13,16 +13,20 @@ SEPARATE_TOUCH_TICKS = round(1 / TICK_S)  # Touches less than a second apart are
 class Referee:
     def __init__(self, world: World, physics: Physics) -> None:
         self._world, self._physics = world, physics
-        self._penalties = dict.fromkeys(physics.walls, "wall") | {
-            body: "repulsive"
-            for body, agent in zip(physics.agents, world.agents, strict=True)
-            if agent.kind == "repulsive"
-        }
+        self._penalties = dict.fromkeys(physics.walls, "wall")
+        self._agents: list[Agent] = []
+        for agent, body in zip(world.agents, physics.agents, strict=True):
+            self.admit(agent, body)
         self._collisions = {"wall": 0, "repulsive": 0}
         self._last_touch: dict[int, int] = {}
         self._ticks = 0
         self._reached: list[int] = []
         self._carried: set[int] = set()
+
+    def admit(self, agent: Agent, body: int) -> None:
+        self._agents.append(agent)
+        if agent.kind == "repulsive":
+            self._penalties[body] = "repulsive"
 
     def watch(self) -> None:
         """Call it once a tick."""
@@ -36,13 +40,9 @@ class Referee:
     def truth(self) -> Truth:
         """An object is delivered while it lies in a place, after the robot has held it and let it go."""
         physics, world, robot = self._physics, self._world, self._physics.robot
-        tips_at = (robot.nose_m - robot.head_m, 0, 0)
-        tips = physics.bullet.multiplyTransforms(physics.head[:3], physics.head[3:], tips_at, (0, 0, 0, 1))[0]
-        for index, agent in enumerate(world.agents):
-            if (
-                math.dist(tips[:2], agent.at) - agent.diameter_m / 2 < REACHED_M
-                and index not in self._reached
-            ):
+        tips = physics.tips()
+        for index, agent in enumerate(self._agents):
+            if math.dist(tips, agent.at) - agent.diameter_m / 2 < REACHED_M and index not in self._reached:
                 self._reached.append(index)
         frames = physics.object_frames()
         delivered = tuple(
@@ -56,7 +56,7 @@ class Referee:
             physics.pose(),
             round(robot.length_m, 6),
             dict(self._collisions),
-            tuple(world.agents[index].kind for index in self._reached),
+            tuple(self._agents[index].kind for index in self._reached),
             delivered,
             tuple(physics.angles_rad),
             (physics.head, *frames),

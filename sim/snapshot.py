@@ -50,9 +50,9 @@ class Snapshot:
             self._stream.width, self._stream.height = PLAN_PX + PANEL_PX[0], PLAN_PX
             self._to_frame = av.VideoFrame.from_ndarray
 
-    def add(self, truth: Truth, view: np.ndarray) -> None:
+    def add(self, world: World, truth: Truth, view: np.ndarray) -> None:
         self._last = truth, view
-        self._plan.visit(truth)
+        self._plan.visit(world, truth)
         if self._video:
             frame = self._compose(truth, view, self._plan.close_up(truth, PANEL_PX))
             self._video.mux(self._stream.encode(self._to_frame(frame, "rgb24")))

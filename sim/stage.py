@@ -3,21 +3,18 @@
 import math
 import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from schemas.description import Description
-from schemas.sightings import MARKER_BAND_M, MARKER_DIAMETER_M
-from schemas.world import Colour, Item, World
-from sim import shapes, textures, urdf
+from schemas.shapes import Shape
+from schemas.world import TILE_M, Colour, World
+from sim import scenery, textures, urdf
 from sim.bullet import Bullet
 
 FLOOR_M = 24.0  # The side of the floor, which moves with the viewer by whole tiles.
-TILE_M = 0.5
 POST_FACES = 20
-MAGENTA = (0.9, 0.05, 0.75)
 NEAR_M, FAR_M = 0.02, 40.0
 AMBIENT, DIFFUSE = 0.65, 0.35
 LIGHT_HEIGHT = 1.2  # Over a unit's distance along the floor.
@@ -35,30 +32,39 @@ class Stage:
             "lightSpecularCoeff": 0,
         }
         self._floor = self._lay_floor(world)
-        for slab in shapes.slabs(world):
-            box = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=slab.half_size)
-            self._add(box, slab.centre, world.wall_colour, slab.quaternion)
-        for agent in world.agents:
-            turned = shapes.yaw_quaternion(math.radians(agent.turned_deg))
-            post = self._add(self._post(agent.diameter_m, agent.height_m), (*agent.at, 0), (1, 1, 1), turned)
-            self._wrap(post, textures.paint(textures.name_of(agent)))
-        for place in world.places:
-            for z_m, colour in ((0, place.colour), (MARKER_BAND_M, MAGENTA)):
-                self._add(self._post(MARKER_DIAMETER_M, MARKER_BAND_M), (*place.at, z_m), colour)
-        self._objects = [self._object(item) for item in world.objects]
+        self.textures: dict[str, bytes] = {}
+        """Of the shapes so far, as PNG."""
+        self._texture_ids: dict[str, int] = {}
+        for shape in scenery.fixed(world):
+            self.add(shape)
+        self._objects = [self.add(scenery.item(item)) for item in world.objects]
 
-    def _add(
-        self, shape: int, at: Sequence[float], colour: Colour, turned: Sequence[float] = (0, 0, 0, 1)
+    def add(self, shape: Shape) -> int:
+        bullet, half = self.bullet, [side_m / 2 for side_m in shape.size_m]
+        if shape.form == "cylinder":
+            visual = self._post(half[0], half[2])
+        else:
+            form = bullet.GEOM_BOX if shape.form == "box" else bullet.GEOM_SPHERE
+            visual = bullet.createVisualShape(form, half[0], half)
+        body = self._body(visual, shape.at_m, shape.colour, shape.quaternion)
+        if name := shape.texture:
+            if name not in self.textures:
+                self.textures[name] = _png(textures.paint(name))
+                self._texture_ids[name] = self._load(self.textures[name])
+            bullet.changeVisualShape(body, -1, textureUniqueId=self._texture_ids[name])
+        return body
+
+    def _body(
+        self, visual: int, at: Sequence[float], colour: Colour, turned: Sequence[float] = (0, 0, 0, 1)
     ) -> int:
-        body = self.bullet.createMultiBody(0, -1, shape, at, turned)
+        body = self.bullet.createMultiBody(0, -1, visual, at, turned)
         self.bullet.changeVisualShape(body, -1, rgbaColor=(*colour, 1))
         return body
 
-    def _wrap(self, body: int, bgr: np.ndarray) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            path = str(Path(folder, "texture.png"))
-            cv2.imwrite(path, bgr)
-            self.bullet.changeVisualShape(body, -1, textureUniqueId=self.bullet.loadTexture(path))
+    def _load(self, png: bytes) -> int:
+        with tempfile.NamedTemporaryFile(suffix=".png", buffering=0) as file:
+            file.write(png)
+            return self.bullet.loadTexture(file.name)
 
     def _lay_floor(self, world: World) -> int:
         uvs = [(0, 0), (1, 0), (1, 1), (0, 1)]
@@ -70,18 +76,19 @@ class Stage:
             uvs=uvs,
             normals=[(0, 0, 1)] * 4,
         )
-        floor = self._add(mesh, (0, 0, 0), world.floor.colour)
+        floor = self._body(mesh, (0, 0, 0), world.floor.colour)
         dark = np.indices((round(FLOOR_M / TILE_M),) * 2).sum(axis=0) % 2
-        self._wrap(floor, np.dstack([255 * (1 - world.floor.tile_contrast * dark)] * 3).astype(np.uint8))
+        tiles = np.dstack([255 * (1 - world.floor.tile_contrast * dark)] * 3).astype(np.uint8)
+        self.bullet.changeVisualShape(floor, -1, textureUniqueId=self._load(_png(tiles)))
         return floor
 
-    def _post(self, diameter_m: float, height_m: float, base_m: float = 0.0) -> int:
+    def _post(self, radius_m: float, half_height_m: float) -> int:
         """A capped cylinder of few faces, with a texture wrapped once round it."""
         vertices, uvs, normals, indices = [], [], [], []
         for face in range(POST_FACES + 1):
             x, y = math.cos(math.tau * face / POST_FACES), math.sin(math.tau * face / POST_FACES)
             for up in (0, 1):
-                vertices.append((x * diameter_m / 2, y * diameter_m / 2, base_m + up * height_m))
+                vertices.append((x * radius_m, y * radius_m, (2 * up - 1) * half_height_m))
                 uvs.append((0.0005 + 0.999 * face / POST_FACES, 0.001 + 0.998 * up))  # 1 would wrap to 0.
                 normals.append((x, y, 0))
         for low in range(0, 2 * POST_FACES, 2):
@@ -89,16 +96,6 @@ class Stage:
         return self.bullet.createVisualShape(
             self.bullet.GEOM_MESH, vertices=vertices, indices=indices, uvs=uvs, normals=normals
         )
-
-    def _object(self, item: Item) -> int:
-        bullet, radius = self.bullet, item.width_m / 2
-        if item.shape == "cylinder":
-            shape = self._post(item.width_m, item.height_m, -item.height_m / 2)
-        elif item.shape == "ball":
-            shape = bullet.createVisualShape(bullet.GEOM_SPHERE, radius)
-        else:
-            shape = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=(radius, radius, item.height_m / 2))
-        return self._add(shape, (*item.at, item.centre_height_m), item.colour)
 
     def move_objects(self, frames: Sequence[Sequence[float]]) -> None:
         for body, frame in zip(self._objects, frames, strict=True):
@@ -136,3 +133,7 @@ class Stage:
 
     def close(self) -> None:
         self.bullet.disconnect()
+
+
+def _png(bgr: np.ndarray) -> bytes:
+    return cv2.imencode(".png", bgr)[1].tobytes()

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from schemas.errors import InputError, suggest
+from schemas.sightings import Valence
 from schemas.world import Agent
 
 WIDTH_PX, HEIGHT_PX = 512, 256  # All the way round, and from top to bottom.
@@ -40,7 +41,7 @@ PATTERNS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "diamonds": lambda u, v: _half((u + v) / 2) ^ _half((u - v) / 2),
     "blotches": _blotches,
 }
-KNOWN = {"attractive": "rings", "repulsive": "checks", "neutral": "dots"}
+KNOWN: dict[Valence, str] = {"attractive": "rings", "repulsive": "checks", "neutral": "dots"}
 """The patterns that perception comes knowing."""
 
 

@@ -1,6 +1,5 @@
 """Finds a world by name or file, and lets the seed vary it."""
 
-import math
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +8,11 @@ from msgspec.structs import replace
 from schemas import documents
 from schemas.description import Description
 from schemas.errors import InputError, suggest
-from schemas.sightings import MARKER_DIAMETER_M
 from schemas.world import World
-from sim import random_world, shapes, textures
+from sim import random_world, scenery, textures
 
 BUNDLED = Path(__file__).with_name("worlds")
+MAX_STRETCHES = 1000  # Of wall. Every one is drawn in every frame.
 
 
 def load_world(name: str, robot: Description, rng: np.random.Generator) -> World:
@@ -32,6 +31,8 @@ def load_world(name: str, robot: Description, rng: np.random.Generator) -> World
         else replace(agent, texture=str(path.parent / agent.texture))
         for agent in world.agents
     )
+    for texture in dict.fromkeys(map(textures.name_of, agents)):
+        textures.paint(texture)
     shifts = rng.uniform(-world.scatter_m, world.scatter_m, (len(world.objects), 2)).tolist()
     objects = tuple(
         replace(item, at=(item.at[0] + dx, item.at[1] + dy))
@@ -41,16 +42,12 @@ def load_world(name: str, robot: Description, rng: np.random.Generator) -> World
 
 
 def _check_start(world: World, robot: Description, path: Path) -> None:
-    slabs = shapes.slabs(world)
-    if len(slabs) > shapes.MAX_SLABS:
-        raise InputError(f"{path}: has {len(slabs)} stretches of wall; the limit is {shapes.MAX_SLABS}.")
-    posts = [(agent.at, agent.diameter_m) for agent in world.agents]
-    posts += [(place.at, MARKER_DIAMETER_M) for place in world.places]
+    if (stretches := sum(len(wall.points) - 1 for wall in world.walls)) > MAX_STRETCHES:
+        raise InputError(f"{path}: has {stretches} stretches of wall; the limit is {MAX_STRETCHES}.")
+    solids = scenery.fixed(world)
     tail_m = robot.segment.width_m - robot.length_m / 2
     for x_m in np.linspace(tail_m, robot.nose_m - robot.half_width_m, 2 * robot.segments):
-        gaps = [slab.distance_m(x_m, 0) for slab in slabs]
-        gaps += [math.dist(at, (x_m, 0)) - diameter_m / 2 for at, diameter_m in posts]
-        if min(gaps, default=math.inf) < robot.half_width_m:
+        if any(scenery.gap_m(solid, (x_m, 0)) < robot.half_width_m for solid in solids):
             raise InputError(
                 f"{path}: a wall, agent or marker stands where the robot starts, which is from "
                 f"x = {-robot.length_m / 2:.2f} to {robot.nose_m:.2f} m along y = 0. Move it."

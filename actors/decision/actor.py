@@ -7,6 +7,7 @@ from schemas.body import Drive, Neurons, Senses
 from schemas.command import Activity, Command, Order, Presence
 from schemas.description import Description
 from schemas.message import SECOND_NS, Done, Envelope
+from schemas.phrase import Phrase
 from schemas.sightings import Sightings
 from schemas.vital import Vital
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from actors.decision.mind import Mind
 
 SHOW_NEURONS_S = 0.2
+FUSION, BODY = Phrase("la fusión", "fusion"), Phrase("el cuerpo", "the body")
 
 
 class Decision(Actor):
@@ -39,7 +41,7 @@ class Decision(Actor):
         self._orders: list[tuple[Order, Envelope]] = []
         self._senses: Senses | None = None
         self._presence = Presence()
-        self._vitals = {"fusion": Vital(), "the body": Vital()}
+        self._vitals = {FUSION: Vital(), BODY: Vital()}
         self._drive = Drive()
         self._done = False
         self.every(mind.THINK_S, self._think)
@@ -56,15 +58,17 @@ class Decision(Actor):
         self._think()
 
     def on_presence(self, presence: Presence) -> None:
-        self._vitals["fusion"].hear(self.envelope, self.now_ns)
+        self._vitals[FUSION].hear(self.envelope, self.now_ns)
         if self._executive and presence.asking and not self._presence.asking:
-            self._executive.cancel("a question is open")
+            self._executive.cancel(Phrase("hay una pregunta pendiente", "a question is open"))
         self._presence = presence
 
     def on_senses(self, senses: Senses) -> None:
-        self._vitals["the body"].hear(self.envelope, self.now_ns)
+        self._vitals[BODY].hear(self.envelope, self.now_ns)
         if self._executive and self._senses and senses.freezes > self._senses.freezes:
-            self._executive.cancel("the legs are frozen or disarmed")
+            self._executive.cancel(
+                Phrase("las patas están congeladas o desarmadas", "the legs are frozen or disarmed")
+            )
         self._senses = senses
 
     def on_sightings(self, sightings: Sightings) -> None:
@@ -72,7 +76,7 @@ class Decision(Actor):
             self._mind.see(sightings, self.envelope, self._senses, self.now_s)
 
     def _think(self) -> None:
-        executive, sensed = self._executive, self._vitals["the body"].last
+        executive, sensed = self._executive, self._vitals[BODY].last
         if not executive or not self._senses or not sensed:
             self.drive.send(self._drive)
             return
@@ -83,7 +87,10 @@ class Decision(Actor):
         self._orders.clear()
         executive.lose(self._presence.lost)
         if stale := [name for name, vital in self._vitals.items() if vital.check_stale(self.now_ns)]:
-            executive.cancel(f"{' and '.join(stale)} went silent or restarted")
+            es, en = stale[0].es, stale[0].en
+            executive.cancel(
+                Phrase(f"{es} dejó de responder o se reinició", f"{en} went silent or restarted")
+            )
         move = (0.0, 0.0, 0.0) if self._presence.asking else executive.step()
         self._drive = Drive(*move, mind.height, mind.mandibles_open, bool(stale))
         self._send_with_causes(self.drive, self._drive)

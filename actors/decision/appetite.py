@@ -4,6 +4,7 @@ from actors.decision import moves
 from actors.decision.mind import STAND, THINK_S, Mind, Task
 from actors.decision.things import Thing
 from actors.decision.travel import Traveller
+from schemas.phrase import Phrase
 
 STARTLE_GAP_M = 0.9  # A repulsive agent in view this near the mandibles is a threat.
 DREAD_GAP_M = 0.25  # And this near, even when the robot is used to it or cannot see it.
@@ -28,12 +29,16 @@ def explore(mind: Mind) -> Task[None]:
         feared = threat or feared
         motive = mind.motives.step(bool(threat), bool(lure), THINK_S)
         if motive == "escape" and feared:
-            mind.attending, mind.note = feared, f"fleeing the repulsive agent {feared.name}"
+            mind.attending, name = feared, feared.name
+            mind.note = Phrase(f"huyendo del agente repulsivo {name}", f"fleeing the repulsive agent {name}")
             if not threat:
                 feared.ignored_until_s = mind.now_s + CALM_S
             yield traveller.away_from(feared)
         elif motive == "approach" and lure:
-            mind.attending, mind.note = lure, f"approaching the attractive agent {lure.name}"
+            mind.attending, name = lure, lure.name
+            mind.note = Phrase(
+                f"acercándose al agente atractivo {name}", f"approaching the attractive agent {name}"
+            )
             pursuit_s += THINK_S
             if mind.gap_to(lure.at) < REACHED_GAP_M:
                 yield from _visit(mind, lure)
@@ -42,7 +47,7 @@ def explore(mind: Mind) -> Task[None]:
                 lure.ignored_until_s, pursuit_s = mind.now_s + SATED_S, 0.0
             yield traveller.towards(lure) if pursuit_s else STAND
         else:
-            mind.attending, mind.note = None, "looking around" if mind.note else ""
+            mind.attending, mind.note = None, mind.note and Phrase("mirando alrededor", "looking around")
             yield traveller.onwards()
 
 
@@ -59,5 +64,8 @@ def _visit(mind: Mind, lure: Thing) -> Task[None]:
     if not lure.in_view(mind.now_s):
         mind.things.forget(lure)
     elif mind.gap_to(lure.at) < REACHED_GAP_M + REACHED_SLACK_M:
-        mind.note, lure.ignored_until_s = f"reached the attractive agent {lure.name}", mind.now_s + SATED_S
+        mind.note = Phrase(
+            f"llegó al agente atractivo {lure.name}", f"reached the attractive agent {lure.name}"
+        )
+        lure.ignored_until_s = mind.now_s + SATED_S
         yield from moves.wait(mind, VISIT_S)

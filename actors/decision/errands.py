@@ -8,6 +8,7 @@ from actors.decision import moves
 from actors.decision.mind import STAND, GiveUp, Mind, Move, Task
 from actors.decision.things import Thing
 from actors.decision.travel import Traveller
+from schemas.phrase import Phrase
 
 SEEK_LIMIT_S = 200.0
 FIRST_FRAME_S = 2.0
@@ -25,21 +26,21 @@ BACK_OFF_M = 0.15
 def search(mind: Mind, name: str | None) -> Task[None]:
     """With no name, the nearest object or attractive agent."""
     if name and name == mind.holding:
-        mind.note = f"already holding {name}"
+        mind.note = _already_holding(name)
         return
     kinds = ("object",) if name else ("object", "attractive")
     thing = yield from _seek(mind, name, lambda thing: thing.kind in kinds, OBJECT_GAP_M)
-    mind.note = f"found {thing.name}"
+    mind.note = Phrase(f"encontró: {thing.name}", f"found {thing.name}")
 
 
 def go_to(mind: Mind, place: str | None) -> Task[None]:
     thing = yield from _seek(mind, place, lambda thing: thing.kind == "place", PLACE_GAP_M)
-    mind.note = f"arrived at {thing.name}"
+    mind.note = Phrase(f"llegó a: {thing.name}", f"arrived at {thing.name}")
 
 
 def grab(mind: Mind, name: str | None) -> Task[None]:
     if mind.holding and mind.gripping and name in (None, mind.holding):
-        mind.note = f"already holding {mind.holding}"
+        mind.note = _already_holding(mind.holding)
         return
     if mind.holding:
         yield from release(mind)
@@ -47,22 +48,25 @@ def grab(mind: Mind, name: str | None) -> Task[None]:
     mind.height = 0.0  # The mandibles' height, and the camera's sense of distance, are made for it.
     for _ in range(GRAB_TRIES):
         thing = yield from _seek(mind, name, lambda thing: thing.kind == "object", OBJECT_GAP_M)
-        mind.note, mind.mandibles_open = f"grabbing {thing.name}", True
+        mind.note, mind.mandibles_open = Phrase(f"agarrando: {thing.name}", f"grabbing {thing.name}"), True
         in_reach = yield from _creep_up(mind, thing)
         mind.mandibles_open = False
         yield from moves.wait(mind, MANDIBLES_S)
         if mind.gripping:
             mind.things.forget(thing)
-            mind.holding, mind.note = thing.name, f"holding {thing.name}"
+            mind.holding, mind.note = thing.name, Phrase(f"sostiene: {thing.name}", f"holding {thing.name}")
             return
-    raise GiveUp(f"{thing.name} {'slips from the mandibles' if in_reach else 'is too near an obstacle'}")
+    if in_reach:
+        raise GiveUp(f"{thing.name} se resbala de las mandíbulas", f"{thing.name} slips from the mandibles")
+    raise GiveUp(f"{thing.name} está muy cerca de un obstáculo", f"{thing.name} is too near an obstacle")
 
 
 def release(mind: Mind) -> Task[None]:
     mind.mandibles_open = True
     name, mind.holding = mind.holding, None
-    mind.note = f"released {name}" if name else "nothing was held"
+    mind.note = Phrase("no sostenía nada", "nothing was held")
     if name:
+        mind.note = Phrase(f"soltó: {name}", f"released {name}")
         mind.things.put_down(name, _pocket(mind), mind.where.at, mind.now_s)
     yield from moves.wait(mind, MANDIBLES_S)
 
@@ -80,9 +84,14 @@ def carry(mind: Mind, name: str | None, place: str | None) -> Task[None]:
         else:
             yield from release(mind)
             yield from moves.step(mind, -BACK_OFF_M)
-            mind.mandibles_open, mind.note = False, f"delivered {name} to {place}"
+            mind.mandibles_open = False
+            mind.note = Phrase(f"entregó {name} en {place}", f"delivered {name} to {place}")
             return
-    raise GiveUp(f"{name} was dropped {CARRY_TRIES} times")
+    raise GiveUp(f"{name} se cayó {CARRY_TRIES} veces", f"{name} was dropped {CARRY_TRIES} times")
+
+
+def _already_holding(name: str) -> Phrase:
+    return Phrase(f"ya sostiene: {name}", f"already holding {name}")
 
 
 def _pocket(mind: Mind) -> complex:
@@ -96,10 +105,12 @@ def _check_known(mind: Mind, name: str | None) -> Task[None]:
     until_s = mind.now_s + FIRST_FRAME_S
     while (known := mind.things.recognisable) is None:
         if mind.now_s > until_s:
-            raise GiveUp("the camera gives no picture")
+            raise GiveUp("la cámara no da imagen", "the camera gives no picture")
         yield STAND
     if name and name not in known:
-        raise GiveUp(f"perception's landmarks do not say what {name} looks like")
+        raise GiveUp(
+            f"no sabe cómo se ve: {name}", f"perception's landmarks do not say what {name} looks like"
+        )
 
 
 def _seek(mind: Mind, name: str | None, suits: Callable[[Thing], bool], gap_m: float) -> Task[Thing]:
@@ -109,14 +120,16 @@ def _seek(mind: Mind, name: str | None, suits: Callable[[Thing], bool], gap_m: f
         return mind.nearest(thing for thing in mind.things if suits(thing) and name in (None, thing.name))
 
     yield from _check_known(mind, name)
+    sought = Phrase(name or "algo", name or "anything")
     deadline_s, traveller = mind.now_s + SEEK_LIMIT_S, Traveller(mind, thorough=True)
     look_round = moves.pivot(mind, mind.where.heading_rad + math.tau)
     while mind.now_s < deadline_s:
         mind.attending = thing = wanted()
-        mind.note = f"going to {thing.name}" if thing else f"looking for {name or 'anything'}"
         if not thing:
+            mind.note = Phrase(f"buscando: {sought.es}", f"looking for {sought.en}")
             yield next(look_round, None) or traveller.onwards()
             continue
+        mind.note = Phrase(f"yendo hacia: {thing.name}", f"going to {thing.name}")
         look_round.close()
         if mind.gap_to(thing.at) > gap_m:
             yield traveller.towards(thing)
@@ -131,8 +144,8 @@ def _seek(mind: Mind, name: str | None, suits: Callable[[Thing], bool], gap_m: f
         elif mind.gap_to(thing.at) < 1.3 * gap_m:
             return thing
         traveller = Traveller(mind, thorough=True)
-    problem = "could not get to" if wanted() else "did not find"
-    raise GiveUp(f"{problem} {name or 'anything'} in {SEEK_LIMIT_S:g} s")
+    es, en = ("no pudo llegar a", "could not get to") if wanted() else ("no encontró", "did not find")
+    raise GiveUp(f"{es} {sought.es} en {SEEK_LIMIT_S:g} s", f"{en} {sought.en} in {SEEK_LIMIT_S:g} s")
 
 
 def _back_away(mind: Mind, thing: Thing, distance_m: float) -> Task[bool]:

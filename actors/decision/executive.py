@@ -9,6 +9,7 @@ from actors.decision import appetite, errands, moves
 from actors.decision.mind import PACES_HZ, STAND, GiveUp, Mind, Move, Task
 from schemas.command import Activity, Channel, Command, Order
 from schemas.message import Envelope
+from schemas.phrase import Phrase
 
 DEFAULT_TURN_DEG = 90.0
 LEASH_M = {"forward": 2.0, "backward": 0.3}  # Backward is short, as the robot is blind there.
@@ -16,6 +17,13 @@ OPEN_ENDED_S = 10.0  # What a scripted run gives a command that has no end of it
 ADJUSTMENTS = {"faster": 1, "slower": -1, "raise": 1, "lower": -1}
 """These change how the robot moves, so alone they leave the running command running."""
 PACES = list(PACES_HZ)
+PACES_ES = {"slow": "lento", "ordinary": "normal", "fast": "rápido"}
+STANCES = (
+    Phrase("postura baja", "low stance"),
+    Phrase("postura normal", "ordinary stance"),
+    Phrase("postura alta", "high stance"),
+)
+CHANNELS_ES = {"speech": "la voz", "signs": "las señas", "text": "el texto"}
 
 
 @dataclass
@@ -61,9 +69,10 @@ class Executive:
                 rest = []
             self._stop_sensed_ns = max(self._stop_sensed_ns, envelope.sensed_ns)
         elif envelope.sensed_ns <= self._stop_sensed_ns:
-            self._report(
-                Activity(self._activity.command, f"ignored {first.describe()}, given before the stop")
+            note = Phrase(
+                "ignoró una orden dada antes del alto", f"ignored {first.describe()}, given before the stop"
             )
+            self._report(Activity(self._activity.command, note))
             return
         if order.amends and first.action != "stop":
             if self._running and self._running.command.action == first.action:
@@ -77,14 +86,16 @@ class Executive:
             self._queue, self._channels, self.source = deque([first, *rest]), order.channels, envelope
             self._start_next()
 
-    def cancel(self, reason: str) -> None:
+    def cancel(self, reason: Phrase) -> None:
         self._queue.clear()
         if self._running:
-            self._finish(f"{self._running.command.describe()} cancelled: {reason}")
+            command = self._running.command.describe()
+            self._finish(Phrase(f"orden cancelada: {reason.es}", f"{command} cancelled: {reason.en}"))
 
     def lose(self, channels: tuple[Channel, ...]) -> None:
         if self._channels and set(self._channels) <= set(channels):
-            self.cancel(f"lost {' and '.join(self._channels)}")
+            spanish = " y ".join(CHANNELS_ES[channel] for channel in self._channels)
+            self.cancel(Phrase(f"perdió {spanish}", f"lost {' and '.join(self._channels)}"))
 
     def wind_up(self) -> bool:
         """With no order to come, whether all is done. An open-ended command yields to the next in time."""
@@ -105,9 +116,10 @@ class Executive:
                 move = next(running.task)
             except StopIteration:
                 self._finish(mind.note)
-            except GiveUp as reason:
+            except GiveUp as failure:
                 self._queue.clear()
-                self._finish(f"gave up {running.command.describe()}: {reason}")
+                command, reason = running.command.describe(), failure.reason
+                self._finish(Phrase(f"no pudo terminar: {reason.es}", f"gave up {command}: {reason.en}"))
             else:
                 self._tell(Activity(running.command, mind.note))
                 return move
@@ -116,13 +128,13 @@ class Executive:
     def _start_next(self) -> Running:
         mind, command = self._mind, self._queue.popleft()
         self._running = Running(command, mind.now_s, mind.where.walked_m, mind.where.heading_rad)
-        mind.note, mind.attending = "", None
+        mind.note, mind.attending = Phrase(), None
         assert self.source
         self._started(command, self.source)
         self._tell(Activity(command))
         return self._running
 
-    def _finish(self, note: str) -> None:
+    def _finish(self, note: Phrase) -> None:
         self._running, self._mind.attending, self._mind.pace = None, None, self._pace
         if note or not self._queue:
             self._tell(Activity(None, note))
@@ -136,10 +148,10 @@ class Executive:
         mind, change = self._mind, ADJUSTMENTS[command.action]
         if command.action in ("faster", "slower"):
             mind.pace = self._pace = PACES[min(max(PACES.index(mind.pace) + change, 0), len(PACES) - 1)]
-            note = f"{mind.pace} pace"
+            note = Phrase(f"paso {PACES_ES[mind.pace]}", f"{mind.pace} pace")
         else:
             mind.height = min(max(mind.height + change, -1.0), 1.0)
-            note = f"{('low', 'ordinary', 'high')[round(mind.height) + 1]} stance"
+            note = STANCES[round(mind.height) + 1]
         self._report(Activity(self._activity.command, note))
 
     def _perform(self, running: Running) -> Task[None]:
@@ -153,9 +165,10 @@ class Executive:
                 until_m = running.walked_m + (open_m if command.distance_m is None else command.distance_m)
                 sign = 1 if command.action == "forward" else -1
                 if not (yield from moves.walk(mind, sign, until_m, running.heading_rad)):
-                    mind.note = f"blocked after {mind.where.walked_m - running.walked_m:.2f} m"
+                    walked = f"{mind.where.walked_m - running.walked_m:.2f} m"
+                    mind.note = Phrase(f"un obstáculo lo detuvo tras {walked}", f"blocked after {walked}")
                     if command.distance_m is not None:
-                        raise GiveUp(mind.note)
+                        raise GiveUp(mind.note.es, mind.note.en)
             case "left" | "right" | "turn_around":
                 usual_deg = 180.0 if command.action == "turn_around" else DEFAULT_TURN_DEG
                 angle_rad = math.radians(usual_deg if command.angle_deg is None else command.angle_deg)

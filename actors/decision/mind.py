@@ -15,6 +15,7 @@ from actors.decision.things import Thing, Things
 from schemas.body import ORDINARY_HZ, Drive, Senses
 from schemas.description import Description
 from schemas.message import Envelope
+from schemas.phrase import Phrase
 from schemas.sightings import Sightings
 
 THINK_S = 0.04
@@ -39,7 +40,10 @@ Task = Generator[Move, None, T]
 
 
 class GiveUp(Exception):
-    """A task cannot be done. The message tells the operator why."""
+    """A task cannot be done. The operator is told why."""
+
+    def __init__(self, es: str, en: str) -> None:
+        self.reason = Phrase(es, en)
 
 
 class Mind:
@@ -55,7 +59,7 @@ class Mind:
         self.height = 0.0
         self.mandibles_open = False
         self.holding: str | None = None
-        self.note = ""
+        self.note = Phrase()
         """What the task is about, for the operator."""
         self.attending: Thing | None = None
         """What the task is moving because of."""

@@ -52,7 +52,7 @@ def pivot(mind: Mind, heading_rad: float, trimming_s: float = 0.0) -> Task[bool]
     deadline_s = mind.now_s + PATIENCE_S + abs(heading_rad - where.heading_rad) / SLOWEST_TURN_RAD_S
     while (left_rad := side * (heading_rad - where.heading_rad)) > TURNED_RAD:
         if mind.now_s > deadline_s:
-            raise GiveUp("the body does not turn")
+            raise GiveUp("el cuerpo no gira", "the body does not turn")
         move = mind.safe(Move(turn=side * max(mind.turn_for(left_rad), GENTLEST_TURN)))
         if not move.turn:
             return False
@@ -71,7 +71,7 @@ def turn(mind: Mind, heading_rad: float) -> Task[None]:
             return
         if tries_left:
             yield from make_room(mind, TURN_RETREAT_M)
-    raise GiveUp("there is no room to turn")
+    raise GiveUp("no hay espacio para girar", "there is no room to turn")
 
 
 def make_room(mind: Mind, at_most_m: float) -> Task[None]:

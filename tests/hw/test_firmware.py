@@ -43,7 +43,7 @@ class Board:
 
     def becomes(self, state):
         self.until(lambda: self.uno.status and self.uno.status.state == state)
-        return REASONS[self.uno.status.reason]
+        return REASONS[self.uno.status.reason].en
 
     def arm(self):
         def step():

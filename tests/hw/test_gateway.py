@@ -72,7 +72,7 @@ def test_after_a_fault_it_reconnects_and_stays_still_until_armed(
             start_gateway(listen=gateway.address)
         else:
             emulator.bench.unplugged = True
-            until(lambda: state(gateway.address).reason == "the serial port is gone")
+            until(lambda: state(gateway.address).reason.en == "the serial port is gone")
             emulator.bench.unplugged = False
         until(
             lambda: owner.client.ask().controlled and state(gateway.address).state in ("holding", "disarmed")

@@ -10,7 +10,7 @@ from schemas.body import Drive, Targets
 from schemas.description_file import load_description
 from schemas.errors import InputError
 from schemas.world import Agent, Item, Wall, World
-from sim import shapes
+from sim import scenery
 from sim.actor import SimBody
 from sim.camera import render_view
 from sim.physics import Physics
@@ -111,7 +111,7 @@ def test_random_worlds_follow_the_seed_and_leave_room_to_start():
     assert worlds[0] == worlds[1] and len(set(worlds)) == 10
     for world in worlds:
         assert {agent.kind for agent in world.agents} == {"attractive", "repulsive", "neutral"}
-        assert min(slab.distance_m(0, 0) for slab in shapes.slabs(world)) > ROBOT.nose_m
+        assert min(scenery.gap_m(wall, (0, 0)) for wall in scenery.walls(world)) > ROBOT.nose_m
 
 
 @pytest.mark.parametrize(

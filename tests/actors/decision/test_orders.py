@@ -69,7 +69,7 @@ def assert_cancelled(rig, reason):
     rig.live(4)
     assert rig.actions == ["forward"]
     assert (rig.speed, rig.sent["drive"][-1].stale) == (0, False)
-    assert reason in rig.sent["activity"][-1].note
+    assert reason in rig.sent["activity"][-1].note.en
 
 
 def test_it_walks_straight_whatever_the_imu_reads_at_first():
@@ -203,13 +203,13 @@ def test_a_script_is_done_once_when_its_last_command_is(rig, command, done_s):
 def test_an_errand_says_why_it_gives_up(rig):
     rig.order(Command("search", object="vaso"))
     rig.live(2.2)
-    assert "no picture" in rig.sent["activity"][-1].note
+    assert "no picture" in rig.sent["activity"][-1].note.en
     rig.send("sightings", Sightings((), ("vaso",)))
     rig.order(Command("carry", object="vaso", place="jardín"))
-    assert "what jardín looks like" in rig.sent["activity"][-1].note
+    assert "what jardín looks like" in rig.sent["activity"][-1].note.en
 
 
 def test_a_turn_that_gets_nowhere_ends(rig):
     rig.order(Command("left", angle_deg=90))
     rig.live(22)
-    assert "does not turn" in rig.sent["activity"][-1].note
+    assert "does not turn" in rig.sent["activity"][-1].note.en

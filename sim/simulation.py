@@ -1,0 +1,85 @@
+"""The millipede in its world, with its senses, its camera and a referee."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from msgspec.structs import replace
+
+from schemas.body import FRAME_TICKS, TICK_S, Senses
+from schemas.description import Description
+from schemas.media import Image
+from schemas.operator import Taken
+from schemas.phrase import Phrase
+from schemas.world import Drop, Scene, Truth
+from sim import dropping, scenery, textures
+from sim.camera import HeadCamera
+from sim.physics import RATE_HZ, Physics
+from sim.referee import Referee
+from sim.sensors import Sensors
+from sim.snapshot import Snapshot
+from sim.stage import Stage
+from sim.world_file import load_world
+
+
+class Simulation:
+    def __init__(
+        self, world: str, robot: Description, rng: np.random.Generator, snapshot: str, rate_hz: int = RATE_HZ
+    ) -> None:
+        """`world` is a name or a file, and `snapshot` a file to save the run in, or empty."""
+        cv2.setNumThreads(1)
+        self.robot = robot
+        self._world = load_world(world, robot, rng)
+        self._physics = Physics(robot, self._world, rate_hz)
+        self._stage = Stage(self._world)
+        self._sensors = Sensors(self._physics, rng)
+        self._camera = HeadCamera(robot, self._stage, rng)
+        self._referee = Referee(self._world, self._physics)
+        self._snapshot = None
+        if snapshot:
+            self._snapshot = Snapshot(Path(snapshot), self._world, robot, round(1 / TICK_S / FRAME_TICKS))
+
+    def scene(self) -> Scene:
+        world = self._world
+        known_as = {pattern: kind for kind, pattern in textures.KNOWN.items()}
+        return Scene(
+            world,
+            tuple(scenery.fixed(world)),
+            tuple(map(scenery.item, world.objects)),
+            dict(self._stage.textures),
+            {pattern: known_as.get(pattern) for pattern in textures.PATTERNS},
+        )
+
+    def command(self, angles_rad: Sequence[float]) -> None:
+        """Sets the servos' targets, which they keep until the next call."""
+        self._physics.command(angles_rad)
+
+    def tick(self, freezes: int = 0) -> Senses:
+        self._physics.tick()
+        self._referee.watch()
+        return self._sensors.read(freezes)
+
+    def look(self) -> tuple[Truth, Image]:
+        """Call it every `FRAME_TICKS`."""
+        truth = self._referee.truth()
+        self._stage.move_objects(truth.frames[1:])
+        view = self._camera.capture(truth.frames[0])
+        if self._snapshot:
+            self._snapshot.add(self._world, truth, view)
+        return truth, Image(view.shape[1], view.shape[0], view.reshape(-1).data)
+
+    def drop(self, drop: Drop) -> Taken:
+        label = drop.texture or textures.KNOWN[drop.kind]
+        if isinstance(agent := dropping.place(drop, self._world, self._physics), Phrase):
+            return Taken(label, agent)
+        self._world = replace(self._world, agents=(*self._world.agents, agent))
+        self._stage.add(shape := scenery.agent(agent))
+        self._referee.admit(agent, self._physics.add_fixed(shape))
+        return Taken(label)
+
+    def close(self) -> None:
+        if self._snapshot:
+            self._snapshot.finish(self._stage)
+        self._physics.close()
+        self._stage.close()
