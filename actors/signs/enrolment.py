@@ -18,8 +18,8 @@ from actors.signs.labels import LETTERS, NONE
 from actors.signs.lessons import ENROLLABLE, READY_NS, Take
 from actors.signs.reader import LOOK_NS
 from actors.signs.recogniser import Recogniser, networks_for
-from actors.webcam import Webcam
 from graph import learned, running
+from graph.webcam import Webcam
 from schemas.errors import InputError
 from schemas.hands import DELETE, PALM, SEND, STATIC, Enrolment, Lesson
 from schemas.message import SECOND_NS
@@ -121,7 +121,7 @@ def _from_webcam(name: str, signs: list[str]) -> Iterator[tuple[str, Iterable[Pi
         except queue.Empty:
             raise InputError(f'The webcam "{name}" gives no pictures.') from None
 
-    with closing(Webcam(name)) as webcam:
+    with closing(Webcam(name, recordings.encode)) as webcam:
         webcam.start(lambda encoded: pictures.put((time.monotonic_ns(), encoded)))
         for sign in signs or STATIC:
             print(f"Haz la seña {sign}…", end=" ", file=sys.stderr, flush=True)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actors.signs import contour, depth, geometry
+from actors.signs.exposure import Exposure
 from actors.signs.labels import NONE, Method
 from actors.signs.models import HANDS
 from actors.signs.networks import HandNetworks
@@ -18,7 +19,9 @@ LOW, LOW_HANGING, MIDDLE = 0.85, 0.68, 0.45
 ARM_DOWN = 7.5  # Palm lengths under the picture's top, about a head and an arm: a hand there is no M or N.
 CLOSE = 0.14  # A palm's length in picture heights, at about half a metre from a webcam.
 OUT_OF_VIEW = 10  # Landmarks below the picture's edge.
-UNSURE_PRESENCE, SURE_PRESENCE = 0.4, 0.85  # Hair and printed cloth score between these; hands above.
+# From no trust in the landmarks to full trust.
+PRESENCE = (0.4, 0.85)  # Hair and printed cloth score between these; hands above.
+GRAINS = (10, 18)  # Along a palm. With fewer, the network guesses, and mostly an open hand.
 
 DESCRIBERS = {"contour": contour.describe, "depth": depth.describe}
 
@@ -41,30 +44,34 @@ class Recogniser:
         self.profile = profile
         self._perceptron = perceptron
         self._tracker = networks and Tracker(networks, self._is_signing)
+        self._exposure = Exposure()
         self._encoded = b""
         self._picture: np.ndarray | None = None
 
     def picture(self, time_ns: int, encoded: bytes | memoryview) -> Sight | None:
         if (encoded := bytes(encoded)) != self._encoded:
             self._encoded, self._picture = encoded, decode(encoded, self._perceptron.method)
+            if self._tracker and self._picture is not None:
+                self._picture = self._exposure.corrected(self._picture)
         if self._picture is None:
             return None
         if not self._tracker:
             return self._outlined(self._picture)
         if not (found := self._tracker.look(time_ns, self._picture)):
             return None
-        if (sight := self.hand(found.points, found.presence)) and sight.chances.get(NONE, 0) < 0.5:
+        grains = geometry.size(found.points) * len(self._picture) / self._exposure.grain_px
+        trust = float(np.interp(found.presence, PRESENCE, (0, 1)) * np.interp(grains, GRAINS, (0, 1)))
+        if (sight := self.hand(found.points, trust)) and sight.chances.get(NONE, 0) < 0.5:
             self._tracker.signed(time_ns)
         return sight and sight._replace(stirred=found.stirred)
 
-    def hand(self, points: np.ndarray, presence: float = 1.0) -> Sight | None:
+    def hand(self, points: np.ndarray, trust: float = 1.0) -> Sight | None:
         if not is_raised(points):
             return None
         features = geometry.features(points)
         chances = self.profile.adapt(features, self._chances(features))
-        real = min(1.0, max(0.0, (presence - UNSURE_PRESENCE) / (SURE_PRESENCE - UNSURE_PRESENCE)))
-        chances = {label: real * chance for label, chance in chances.items()}
-        chances[NONE] = chances.get(NONE, 0) + 1 - real
+        chances = {label: trust * chance for label, chance in chances.items()}
+        chances[NONE] = chances.get(NONE, 0) + 1 - trust
         return Sight(points[:, :2], float(geometry.size(points)), chances, points=points)
 
     def _outlined(self, picture: np.ndarray) -> Sight | None:
