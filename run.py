@@ -14,7 +14,7 @@ COMMANDS = {
     "parse": ("actors.fusion.commands:parse", "turn text into commands, with no robot"),
     "hear": ("actors.speech.commands:hear", "turn recordings into commands, with no robot"),
     "see": ("actors.signs.commands:see", "turn photos or videos into letters and commands, with no robot"),
-    "replay": ("graph.commands.replay:replay", "re-execute a recorded run, as it was or with a change"),
+    "replay": ("run:replay", "re-execute a recorded run, as it was or with a change"),
     "diff": ("graph.commands.logs:diff", "find where two logs differ"),
     "why": ("graph.commands.logs:why", "trace what a run was doing back to its cause"),
     "log": ("graph.commands.logs:log", "describe, export or plot a log"),
@@ -31,6 +31,11 @@ COMMANDS = {
     "models": ("actors.commands:models", "download the models, for use offline"),
 }
 RUN = "graph.commands.run:run"
+
+
+def replay(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    viewer = "actors.console.player:viewing"
+    return resolve_name("graph.commands.replay:replay")(parser, arguments, viewer=viewer)
 
 
 def hw(parser: argparse.ArgumentParser, arguments: list[str]) -> int:

@@ -73,10 +73,10 @@ class Taken(Message, frozen=True):
 
 
 class Mark(Message, frozen=True):
-    """A researcher's mark in the log: a trial begins, or with an empty name ends."""
+    """A researcher's mark in the log: the trial from now on, empty between two, and who takes part."""
 
     trial: str
     profile: str
 
     def describe(self) -> str:
-        return f'trial "{self.trial}" begins' if self.trial else "the trial ends"
+        return f'trial "{self.trial}", profile "{self.profile}"'

@@ -12,6 +12,8 @@ from hypothesis import settings
 from graph.api import use_one_thread
 
 use_one_thread()
+for display in ("DISPLAY", "WAYLAND_DISPLAY"):  # Or every run would open a browser.
+    os.environ.pop(display, None)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -36,6 +38,8 @@ def missing_groups():
         missing["firmware"] = (
             "gcc, gcc-avr, avr-libc, avrdude, libsimavr-dev and libelf-dev must be installed"
         )
+    if not shutil.which("chromium"):
+        missing["browser"] = "chromium must be installed"
     return missing
 
 

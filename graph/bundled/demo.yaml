@@ -7,6 +7,7 @@ about: >-
 seed: 0
 duration_s: 36
 until: null
+stays: true
 
 actors:
   capture:

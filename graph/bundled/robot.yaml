@@ -4,17 +4,24 @@ version: 1
 actors:
   capture:
     use: actors.capture.actor:Capture
+    inputs:
+      page_audio: console.audio
+      page_frames: console.frames
+      switches: console.switches
 
   speech:
     use: actors.speech.actor:Speech
     inputs:
       audio: capture.audio
       streams: capture.streams
+      profiles: console.profiles
+      prompts: console.prompts
 
   spotter:
     use: actors.speech.actor:Spotter
     inputs:
       audio: capture.audio
+      profiles: console.profiles
 
   signs:
     use: actors.signs.actor:Signs
@@ -23,13 +30,16 @@ actors:
       hands: capture.hands
       requests: {from: requests}
       streams: capture.streams
+      profiles: console.profiles
+      prompts: console.prompts
 
   fusion:
     use: actors.fusion.actor:Fusion
     inputs:
       evidence: [speech.evidence, spotter.evidence, signs.evidence]
       states: [speech.state, signs.state]
-      text: capture.text
+      text: [capture.text, console.text]
+      pressed: console.pressed
       streams: capture.streams
       activity: {from: decision.activity, delay_s: 0.02}
 
@@ -39,6 +49,7 @@ actors:
       description: body.description
       camera: body.camera
       lessons: {from: requests}
+      looks: console.looks
 
   decision:
     use: actors.decision.actor:Decision
@@ -59,22 +70,53 @@ actors:
     one_of:
       sim:
         use: sim.actor:SimBody
+        inputs:
+          drops: console.drops
       hw:
         use: hw.actor:HwBody
-        inputs: &arming
-          arming: {from: requests}
+        inputs:
+          arming: &arming [requests, console.arming]
         set: &careful {fusion.attention: true, decision.leash: true}
         show: [body.state]
         summary: &link
           link: {last: body.link}
       emulated:
         use: hw.emulated:EmulatedBody
-        inputs: *arming
+        inputs:
+          arming: *arming
+          drops: console.drops
         set: *careful
         show: [body.state]
         summary: *link
     inputs:
       targets: {from: cpg.targets, delay_s: 0.02}
+
+  console:
+    use: actors.console.actor:Console
+    hung_after_s: 10
+    inputs:
+      watched:
+        - signs.view
+        - signs.state
+        - signs.taken
+        - speech.captions
+        - speech.state
+        - speech.taken
+        - fusion.verdicts
+        - fusion.orders
+        - perception.sightings
+        - perception.taken
+        - decision.activity
+        - decision.neurons
+        - cpg.neurons
+        - cpg.targets
+        - body.description
+        - body.senses
+        - body.camera
+        - body.scene
+        - body.truth
+        - {from: body.state, optional: true}
+        - {from: body.taken, optional: true}
 
 options:
   world: {set: body.world, value: empty|home|random|FILE, help: the simulated world}
@@ -84,11 +126,11 @@ options:
   mic: {set: capture.mic, value: DEVICE, alone: default, help: listen to a microphone}
   webcam: {set: capture.webcam, value: DEVICE, alone: "0", help: watch a webcam}
   vocabulary:
-    set: [speech.vocabulary, spotter.vocabulary, signs.vocabulary, fusion.vocabulary]
+    set: [speech.vocabulary, spotter.vocabulary, signs.vocabulary, fusion.vocabulary, console.vocabulary]
     value: FILE
     help: your own words, letters, objects and places
   profile:
-    set: [speech.profile, spotter.profile, signs.profile]
+    set: [speech.profile, spotter.profile, signs.profile, console.profile]
     value: NAME
     help: the operator whose enrolled voice and signs to use
   robot: {set: body.robot, value: FILE, help: your own robot description}

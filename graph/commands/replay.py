@@ -1,13 +1,18 @@
 """`milpies replay`: re-executes a log, as it was or with a change."""
 
 import argparse
+import contextlib
 import os
+import signal
 import socket
 import sys
 import tempfile
+import threading
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
+from graph import invitation
 from graph.commands import options
 from graph.commands.logs import print_differences, report
 from graph.files import format
@@ -24,7 +29,8 @@ from graph.versions import versions
 from schemas.errors import InputError
 
 
-def replay(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+def replay(parser: argparse.ArgumentParser, arguments: list[str], viewer: str) -> int:
+    """`viewer` names a context manager that serves a page for a log, and yields its address."""
     parser.add_argument("log", type=Path, metavar="LOG")
     parser.add_argument("--graph", metavar="FILE", help="the graph file, to load actors that are not ours")
     parser.add_argument("--only", metavar="ACTOR", help="re-execute this actor alone")
@@ -34,7 +40,7 @@ def replay(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     )
     options.add_span(parser)
     options.add_recording(parser)
-    parser.add_argument("--headless", action="store_true", help="use the terminal alone")
+    options.add_console(parser)
     parser.add_argument("--json", action="store_true", help="print the summary alone, as JSON")
     args = parser.parse_args(arguments)
     log = Log(args.log)
@@ -43,9 +49,35 @@ def replay(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         raise InputError("--record names the log that is being replayed. Choose another file.")
     tags = log.header.tags | options.tags(args)
     recording = Recording(args.record, args.overwrite, tags) if args.record else None
-    with tempfile.TemporaryDirectory() as scratch:
+    stay = options.stays(args, with_a_display=True)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as stack:
         plan = restore(log, format.load(args.graph) if args.graph else None, args.only, Path(scratch))
-        return (_changed if args.set else _as_it_was)(log, plan, args, recording)
+
+        def show(path: Path) -> None:
+            address = stack.enter_context(resolve_name(viewer)(Log(path), args.from_ns, args.speed))
+            with options.terminal(args.json):
+                invitation.offer(address, browse=stay)
+
+        if not args.set:
+            if not args.headless:
+                show(args.log)
+            status = _as_it_was(log, plan, args, recording)
+        else:
+            recording = recording or (Recording(Path(scratch, "changed.mcap")) if stay else None)
+            status = _changed(log, plan, args, recording)
+            if stay and recording:
+                show(recording.path)
+        if stay:
+            _wait_for_ctrl_c()
+        return status
+
+
+def _wait_for_ctrl_c() -> None:
+    sys.stdout.flush()
+    print("\nThe console stays open until Ctrl-C.", file=sys.stderr)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        threading.Event().wait()
 
 
 def _changed(log: Log, plan: Plan, args: argparse.Namespace, recording: Recording | None) -> int:

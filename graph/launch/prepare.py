@@ -56,7 +56,8 @@ def _personal(plan: Plan, exposed: list[str]) -> set[str]:
         for port in set(plan.outputs(name)) - ports:
             if classes.find(plan.ports[port].kind).personal:
                 ports.add(port)
-                exposed.extend(edge.reader for edge in plan.edges if edge.port == port)
+                readers = (edge.reader for edge in plan.edges if edge.port == port)
+                exposed.extend(reader for reader in readers if not plan.actors[reader].page)
     return ports
 
 

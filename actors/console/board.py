@@ -1,0 +1,82 @@
+"""All that the page shows, gathered from the graph's messages, whether they are live or from a log."""
+
+import time
+from collections import Counter, deque
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from schemas.body import Neurons
+from schemas.command import Channel
+from schemas.evidence import Caption, ChannelState, Verdict
+from schemas.media import Image
+from schemas.message import Envelope, Message
+from schemas.world import Truth
+
+VERDICTS = 4
+CAPTIONS = 2
+WAVE_SAMPLES = 34  # Two seconds of the CPG.
+TRAIL_STEP_M = 0.05
+TRAIL_POINTS = 4000
+
+
+class Seen(NamedTuple):
+    envelope: Envelope
+    message: Any
+
+
+class Board:
+    """One thread writes it and another reads it, so a reader copies a deque before it walks it."""
+
+    def __init__(self) -> None:
+        self.changes: Counter[str] = Counter()
+        """By a message type's name, or the name given to `pin`."""
+        self.pinned: dict[str, Any] = {}
+        """What no message carries: the desk, the player, the run's health."""
+        self.clear()
+
+    def clear(self) -> None:
+        self.now_ns = 0
+        self.latest: dict[str, Any] = {}
+        self.verdicts: deque[Seen] = deque(maxlen=VERDICTS)
+        self.captions: deque[Seen] = deque(maxlen=CAPTIONS)
+        self.channels: dict[Channel, ChannelState] = {}
+        self.rates: dict[str, tuple[float, ...]] = {}
+        self.wave: deque[tuple[float, ...]] = deque(maxlen=WAVE_SAMPLES)
+        self.trail: deque[complex] = deque(maxlen=TRAIL_POINTS)
+        self.stride: tuple[Truth, Truth, float] | None = None
+        """The last two truths, and when the second came, on the monotonic clock."""
+        self.changes.update(list(self.changes))
+
+    def pin(self, name: str, value: Any) -> None:
+        self.pinned[name] = value
+        self.changes[name] += 1
+
+    def see(self, envelope: Envelope, message: Message) -> None:
+        name = type(message).__name__
+        match message:
+            case Truth(pose=pose):
+                self.stride = self.latest.get(name, message), message, time.monotonic()
+                self.walk(complex(pose.x_m, pose.y_m))
+            case Neurons(rates=rates):
+                self.rates = self.rates | rates
+                if "left" in rates:
+                    name = "Wave"
+                    self.wave.append(rates["left"])
+            case Image():
+                message = replace(message, rgb=memoryview(bytes(message.rgb)))  # Returns its shared memory.
+            case ChannelState():
+                if self.channels.get(message.channel) == message:
+                    return
+                self.channels[message.channel] = message
+            case Verdict() if message.outcome != "talk":
+                self.verdicts.appendleft(Seen(envelope, message))
+            case Caption():
+                self.captions.append(Seen(envelope, message))
+        self.latest[name] = message
+        self.changes[name] += 1
+
+    def walk(self, point: complex) -> None:
+        if not self.trail or abs(point - self.trail[-1]) > TRAIL_STEP_M:
+            self.trail.append(point)
+            self.changes["Trail"] += 1

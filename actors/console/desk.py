@@ -1,0 +1,184 @@
+"""Turns what people do on their pages into messages, and stops the robot when its operator's page goes."""
+
+from collections.abc import Callable
+from typing import NamedTuple, get_args
+
+from actors.console.board import Board
+from actors.console.enrolment import Course
+from actors.console.gestures import Gesture
+from actors.console.profiles import Profiles
+from schemas.command import Channel, Order
+from schemas.evidence import STOP, ChannelState
+from schemas.hardware import Arming
+from schemas.media import Audio, Frame, Text
+from schemas.message import Envelope, Message, to_ns
+from schemas.operator import Mark, Pressed, Prompt, Sense, Switches, Taken
+from schemas.phrase import Phrase
+from schemas.sightings import Look, Valence
+from schemas.world import Drop
+
+PENDING_NS = to_ns(4.0)  # What a page gave may become an order this much later: fusion waits 3 s at most.
+OWNED_NS = to_ns(1.0)  # A microphone or webcam that has been silent this long makes way for another page's.
+ADJUSTMENTS = {"faster", "slower", "raise", "lower"}  # These leave the running command, and its giver, be.
+
+NO_NAME = Phrase("escribe un nombre", "type a name")
+NO_INPUT = {
+    "signs": Phrase("enciende primero la cámara", "turn the camera on first"),
+    "speech": Phrase("enciende primero el micrófono", "turn the microphone on first"),
+}
+WORKING = Phrase("un momento…", "one moment…")
+
+
+class Given(NamedTuple):
+    page: int
+    at_ns: int
+
+
+class Desk:
+    def __init__(self, board: Board, profile: str, send: Callable[[str, Message], None]) -> None:
+        self.profiles = Profiles(profile)
+        self.off: set[Sense] = set()
+        self.trial, self.trials = "", 0
+        self.course: Course | None = None
+        self.notices: dict[str, Phrase] = {}
+        """The answer to the last gesture of each kind, for its form."""
+        self._board, self._send = board, send
+        self._given: dict[Channel, Given] = {}
+        self._typists: set[int] = set()
+        self._givers: set[int] = set()
+        self._asked: dict[str, str] = {}
+        self._show()
+
+    def act(self, page: int, gesture: Gesture, now_ns: int) -> None:
+        value, text = gesture.value, gesture.text.strip()
+        match gesture.do:
+            case "stop":
+                self._send("pressed", Pressed(STOP))
+            case "say" if text:
+                self._command(page, now_ns, "text", Text(text))
+            case "choose":
+                self._choose(page, now_ns, value)
+            case "switch":
+                self.off ^= {sense for sense in get_args(Sense) if sense == value}
+                self._send_switches()
+            case "profile":
+                self._end_course()
+                self.notices["profile"] = self.profiles.choose(value or text)
+                self.follow_profile()
+                self._send("marks", Mark(self.trial, self.profiles.name))
+            case "mark":
+                self.trials += not self.trial
+                self.trial = "" if self.trial else text or str(self.trials)
+                self._send("marks", Mark(self.trial, self.profiles.name))
+            case "arm":
+                self._send("arming", Arming(value == "armed"))
+            case "drop" if scene := self._board.latest.get("Scene"):
+                if value in scene.patterns:
+                    self._ask("drop", "drops", Drop(scene.patterns[value] or "neutral", value))
+            case "teach" if not text:
+                self.notices["teach"] = NO_NAME
+            case "teach":
+                for valence in {valence for valence in get_args(Valence) if valence == value}:
+                    self._ask("teach", "looks", Look(text, valence))
+            case "enrol":
+                self._enrol(page, value)
+        self._show()
+
+    def sense(self, page: int, media: Audio | Frame, now_ns: int) -> None:
+        channel: Channel = "speech" if isinstance(media, Audio) else "signs"
+        owner = self._given.get(channel)
+        if not owner or owner.page == page or now_ns - owner.at_ns > OWNED_NS:
+            self._given[channel] = Given(page, now_ns)
+            self._send("audio" if channel == "speech" else "frames", media)
+
+    def leave(self, page: int, now_ns: int) -> None:
+        pending = any(g.page == page and now_ns - g.at_ns < PENDING_NS for g in self._given.values())
+        activity = self._board.latest.get("Activity")
+        if pending or (page in self._givers and (not activity or activity.command)):
+            self._send("pressed", Pressed(STOP))
+        if self.course and self.course.page == page:
+            self._end_course()
+        if page in self._typists:
+            self._typists.remove(page)
+            self._send_switches()
+        self._show()
+
+    def see(self, envelope: Envelope, message: Message) -> None:
+        if isinstance(message, Order) and not {command.action for command in message.commands} <= ADJUSTMENTS:
+            given = [self._given[channel] for channel in message.channels if channel in self._given]
+            self._givers = {page for page, at_ns in given if at_ns > envelope.sensed_ns - PENDING_NS}
+        elif isinstance(message, ChannelState) and message.state == "lost":
+            if self.course and self.course.sense == message.channel:
+                self._end_course()
+                self._show()
+        elif isinstance(message, Taken):
+            self._take(message)
+            self._show()
+
+    def beat(self) -> None:
+        if self._typists:
+            self._send_switches()
+
+    def follow_profile(self) -> None:
+        if profile := self.profiles.changed():
+            self._send("profiles", profile)
+            self._show()
+
+    def _command(self, page: int, now_ns: int, port: str, message: Message) -> None:
+        self._given["text"] = Given(page, now_ns)
+        self._typists.add(page)
+        self._send_switches()
+        self._send(port, message)
+
+    def _choose(self, page: int, now_ns: int, key: str) -> None:
+        """The key names the question too, so that a late click answers no other."""
+        for envelope, verdict in list(self._board.verdicts)[:1]:
+            for index, choice in enumerate(verdict.choices):
+                if key == f"{envelope.sent_ns}.{index}":
+                    self._command(page, now_ns, "pressed", Pressed(choice))
+
+    def _ask(self, form: str, port: str, request: Drop | Look) -> None:
+        self.notices[form] = WORKING
+        self._asked[form] = request.name if isinstance(request, Look) else request.texture
+        self._send(port, request)
+
+    def _take(self, taken: Taken) -> None:
+        course = self.course
+        if course and taken.label == course.label:
+            course.answer(taken.problem)
+            self._prompt()
+        for form, label in list(self._asked.items()):
+            if label == taken.label:
+                del self._asked[form]
+                self.notices[form] = taken.problem or Phrase(f"✓ listo: {label}", f"✓ done: {label}")
+
+    def _enrol(self, page: int, step: str) -> None:
+        if step == "skip" and self.course:
+            self.course.skip()
+            self._prompt()
+            return
+        self._end_course()
+        for sense in {sense for sense in get_args(Sense) if sense == step}:
+            if not (state := self._board.channels.get(sense)) or state.state in ("ended", "lost"):
+                self.notices["enrol"] = NO_INPUT[sense]
+                return
+            self._send("pressed", Pressed(STOP))
+            self.course, self.notices["enrol"] = Course(page, sense), Phrase()
+            self._prompt()
+
+    def _prompt(self) -> None:
+        if self.course and self.course.label:
+            self._send("prompts", Prompt(self.course.sense, self.course.label))
+        else:
+            self._end_course()
+
+    def _end_course(self) -> None:
+        if course := self.course:
+            self._send("prompts", Prompt(course.sense, ""))
+            self.course, self.notices["enrol"] = None, course.result(self.profiles.name)
+
+    def _send_switches(self) -> None:
+        self._send("switches", Switches(bool(self._typists), tuple(sorted(self.off))))
+
+    def _show(self) -> None:
+        self._board.pin("Desk", self)

@@ -1,0 +1,40 @@
+"""The steps of a guided enrolment."""
+
+from actors.vocabulary import ENROLMENT_WORDS
+from schemas.hands import PALM, STATIC
+from schemas.operator import Sense
+from schemas.phrase import Phrase
+
+LABELS: dict[Sense, tuple[str, ...]] = {"signs": (*STATIC, PALM), "speech": ENROLMENT_WORDS * 2}
+TRIES = 3
+
+
+class Course:
+    def __init__(self, page: int, sense: Sense) -> None:
+        self.page, self.sense, self.labels = page, sense, LABELS[sense]
+        self.step = self._learned = self._failures = 0
+        self.problem = Phrase()
+        """With the last try."""
+
+    @property
+    def label(self) -> str:
+        """What is asked for now; empty once it is over."""
+        return self.labels[self.step] if self.step < len(self.labels) else ""
+
+    def answer(self, problem: Phrase) -> None:
+        self._learned += not problem
+        self._failures += bool(problem)
+        if not problem or self._failures == TRIES:
+            self.skip()
+        self.problem = problem
+
+    def skip(self) -> None:
+        self.step, self._failures, self.problem = self.step + 1, 0, Phrase()
+
+    def result(self, profile: str) -> Phrase:
+        if not self._learned:
+            return self.problem or Phrase("no se guardó nada", "nothing was saved")
+        return Phrase(
+            f"✓ {self._learned} de {len(self.labels)} en el perfil «{profile}»",
+            f"✓ {self._learned} of {len(self.labels)} in the profile “{profile}”",
+        )

@@ -1,0 +1,95 @@
+"""Starts viser on our own socket, behind a check of each request's token and origin.
+
+viser has neither check, and no place to add one, so its call of `websockets.serve` is intercepted. That is
+why its version is pinned.
+"""
+
+import logging
+import secrets
+import socket
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from typing import Any
+from unittest import mock
+from urllib.parse import urlsplit
+
+import rich
+import viser
+from websockets import Headers, Request, Response
+from websockets.asyncio import server as sockets
+
+from actors.console.gestures import MAX_MESSAGE_BYTES
+from graph import invitation
+
+Handler = Callable[[sockets.ServerConnection], Awaitable[None]]
+Files = dict[str, tuple[str, bytes]]
+"""A content type and content, by path under the token."""
+
+SOCKET, VIEWER = "socket", "viewer"
+CLOSE_S = 0.2
+REFUSAL = "Abre la dirección que mostró la terminal. / Open the address that the terminal showed.\n"
+
+SAFE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
+OURS = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; form-action 'none'; base-uri 'none'"
+VISERS = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+
+
+class _Private(viser.ViserServer):
+    def request_share_url(self, verbose: bool = True) -> None:
+        """It would open a tunnel to viser's own host."""
+
+
+class Gate:
+    def __init__(self, address: str, files: Files, handler: Handler, first: bool) -> None:
+        self._root, self._files, self._handler = urlsplit(address).path, files, handler
+        self._ticket = urlsplit(invitation.ticket(address)).path if first else ""
+
+    def open(self, listener: socket.socket) -> viser.ViserServer:
+        serve = sockets.serve
+
+        def guarded(visers: Handler, _host: str, _port: int, process_request: Any, **options: Any) -> Any:
+            self._visers_handler, self._visers_files = visers, process_request
+            options |= {"max_size": MAX_MESSAGE_BYTES, "close_timeout": CLOSE_S, "server_header": None}
+            return serve(self._connect, sock=listener, process_request=self._answer, **options)
+
+        rich.reconfigure(quiet=True)
+        # A browser opens spare connections, and drops them unused.
+        logging.getLogger("websockets.server").addFilter(lambda line: line.msg != "opening handshake failed")
+        with mock.patch.object(sockets, "serve", guarded):
+            return _Private(verbose=False)
+
+    def _answer(self, connection: sockets.ServerConnection, request: Request) -> Response | None:
+        path, headers = urlsplit(request.path).path, request.headers
+        if any(
+            origin not in (f"http://{h}" for h in headers.get_all("Host"))
+            for origin in headers.get_all("Origin")
+        ):
+            return connection.respond(HTTPStatus.FORBIDDEN, REFUSAL)
+        if self._ticket and _same(path, self._ticket):
+            self._ticket = ""
+            return Response(HTTPStatus.SEE_OTHER, "See Other", Headers(SAFE, Location=self._root))
+        if not _same(f"{path}/"[: len(self._root)], self._root):
+            return connection.respond(HTTPStatus.FORBIDDEN, REFUSAL)
+        if f"{path}/" == self._root:
+            return Response(HTTPStatus.SEE_OTHER, "See Other", Headers(SAFE, Location=self._root))
+        name = path[len(self._root) :]
+        if name in (SOCKET, VIEWER) and headers.get_all("Upgrade"):
+            return None
+        if name == VIEWER:
+            response = self._visers_files(connection, Request("/", Headers()))
+            response.headers.update(SAFE | {"Content-Security-Policy": VISERS})
+            return response
+        if name not in self._files:
+            return connection.respond(HTTPStatus.NOT_FOUND, REFUSAL)
+        kind, body = self._files[name]
+        about = {"Content-Type": kind, "Content-Length": str(len(body)), "Content-Security-Policy": OURS}
+        return Response(HTTPStatus.OK, "OK", Headers(SAFE | about | {"Connection": "close"}), body)
+
+    async def _connect(self, connection: sockets.ServerConnection) -> None:
+        assert connection.request
+        ours = urlsplit(connection.request.path).path.endswith(f"/{SOCKET}")
+        await (self._handler if ours else self._visers_handler)(connection)
+
+
+def _same(a: str, b: str) -> bool:
+    return secrets.compare_digest(a.encode(errors="replace"), b.encode())

@@ -1,0 +1,51 @@
+"""Asks the run's driver, as `top` does, how each actor is doing and whether it is recording."""
+
+import threading
+from typing import NamedTuple
+
+from actors.console.board import Board
+from graph import running
+from graph.plan import Plan
+
+PERIOD_S = 1.0
+RETRY_S = 0.1
+
+
+class Run(NamedTuple):
+    plan: Plan
+    recording: bool = False
+    rates: dict[str, running.Rates] | None = None
+
+    @property
+    def with_media(self) -> bool:
+        return not any(port.withheld for port in self.plan.ports.values())
+
+    @property
+    def wired(self) -> set[str]:
+        """The console's outputs that an actor reads."""
+        return {edge.port.partition(".")[2] for edge in self.plan.edges if edge.sender in self.plan.pages()}
+
+
+class Health(threading.Thread):
+    def __init__(self, address: str, board: Board) -> None:
+        super().__init__(daemon=True)
+        self._address, self._board = address, board
+        self._closing = threading.Event()
+
+    def run(self) -> None:
+        while not (visit := self._find()):
+            if self._closing.wait(RETRY_S):
+                return
+        self._board.pin("Run", Run(visit.plan, visit.recording))
+        visit.measure()
+        while not self._closing.wait(PERIOD_S) and (rates := visit.measure()):
+            self._board.pin("Run", Run(visit.plan, visit.recording, rates))
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def _find(self) -> running.Visit | None:
+        ours = (
+            v for v in running.visits() if any(a.address == self._address for a in v.plan.actors.values())
+        )
+        return next(ours, None)

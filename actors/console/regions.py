@@ -1,0 +1,101 @@
+"""Renders the page and its changing regions. Each region is a macro in its view's template."""
+
+import json
+import mimetypes
+from collections.abc import Iterator
+from pathlib import Path
+
+import jinja2
+
+from actors.console import drawings, words
+from actors.console.board import Board
+from actors.console.gate import Files
+from actors.console.gestures import MAX_TEXT
+from actors.vocabulary import ALPHABET, Vocabulary
+from schemas import hands
+from schemas.body import POPULATIONS
+from schemas.message import SECOND_NS
+
+PAGE = Path(__file__).with_name("page")
+POSES = Path(__file__).parents[1] / "hand_poses.json"
+
+
+REGIONS: dict[str, dict[str, tuple[str, ...]]] = {
+    "run": {
+        "abilities@data-can": ("Run",),
+        "status": ("Run", "Desk", "BodyState", "Mark"),
+        "question": ("Verdict",),
+        "doing": ("Activity", "Order"),
+        "camera@src": ("Image",),
+        "sightings": ("Sightings", "Description"),
+        "ranges": ("Senses", "Description"),
+        "position@value": ("Player",),
+        "clock": ("Player",),
+        "transport": ("Player",),
+        "ticks": ("Why",),
+        "why": ("Why",),
+    },
+    "operate": {
+        "hand": ("SignView",),
+        "spelling": ("SignView",),
+        "course": ("Desk",),
+        "enrolled": ("Desk",),
+        "channels": ("ChannelState", "Desk"),
+        "captions": ("Caption",),
+        "verdicts": ("Verdict",),
+    },
+    "nerves": {
+        "wave": ("Wave",),
+        "neurons": ("Neurons",),
+        "weights": ("Verdict",),
+        "patterns": ("Scene",),
+        "dropped": ("Desk",),
+        "taught": ("Desk",),
+        "graph": ("Run",),
+    },
+    "study": {"profiles": ("Desk",), "trial": ("Desk", "Run"), "switches": ("Desk",)},
+}
+"""By template: each region's id, with any attribute that it sets in place of the content, and the names in
+`Board.changes` that outdate it. Every view shows "run" too."""
+
+
+class Regions:
+    def __init__(self, board: Board, vocabulary: Vocabulary) -> None:
+        self._board = board
+        self._templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(PAGE), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        )
+        self._templates.globals.update(
+            board=board,
+            vocabulary=vocabulary,
+            poses=json.loads(POSES.read_bytes())["poses"],
+            hands=hands,
+            draw=drawings,
+            words=words,
+            t=words.both,
+            populations=POPULATIONS,
+            alphabet=ALPHABET,
+            max_text=MAX_TEXT,
+        )
+        self._templates.filters["seconds"] = lambda time_ns: f"{time_ns / SECOND_NS:.1f} s"
+        self._macros = {view: self._templates.get_template(f"{view}.html").module for view in REGIONS}
+        self._rendered: dict[str, tuple[list[int], str]] = {}
+
+    def files(self) -> Files:
+        files = {
+            "": ("text/html; charset=utf-8", self._templates.get_template("page.html").render().encode())
+        }
+        for path in PAGE.iterdir():
+            if path.suffix != ".html":
+                files[path.name] = f"{mimetypes.types_map[path.suffix]}; charset=utf-8", path.read_bytes()
+        return files
+
+    def render(self, view: str) -> Iterator[tuple[str, str]]:
+        """Each of the view's regions, and its text."""
+        for template in REGIONS.keys() & {"run", view}:
+            for key, causes in REGIONS[template].items():
+                versions = [self._board.changes[cause] for cause in causes]
+                if key not in self._rendered or self._rendered[key][0] != versions:
+                    macro = getattr(self._macros[template], key.partition("@")[0])
+                    self._rendered[key] = versions, str(macro()).strip()
+                yield key, self._rendered[key][1]

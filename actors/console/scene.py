@@ -1,0 +1,169 @@
+"""The 3D view. The world moves under the robot, so that the viewer's own camera always looks at it."""
+
+import io
+import time
+from collections.abc import Sequence
+from typing import get_args
+
+import numpy as np
+import PIL.Image
+import trimesh
+import viser
+
+from actors.console.board import Board
+from actors.console.skeleton import Skeleton
+from schemas import world
+from schemas.shapes import Form, Shape
+
+TRUTH_S = 0.1  # Between two truths. The view runs one behind, and glides from each to the next.
+FLOOR_M = 40.0
+EYE_M, AIM_M, FIELD_RAD = (-0.55, -0.8, 0.62), (0.12, 0.1, 0.03), 0.95
+SIDES = 24
+TRAIL = (20, 90, 170)
+BARE_FLOOR = (0.85, 0.85, 0.85)
+SOLIDS: dict[Form, trimesh.Trimesh] = {
+    "box": trimesh.creation.box(),
+    "cylinder": trimesh.creation.cylinder(0.5, 1.0, sections=12),
+    "sphere": trimesh.creation.icosphere(2, 0.5),
+}
+
+
+class Solids:
+    """Many shapes that move, in one mesh for each form."""
+
+    def __init__(self, scene: viser.SceneApi, name: str, shapes: Sequence[Shape]) -> None:
+        self._batches = []
+        for form in get_args(Form):
+            if chosen := [index for index, shape in enumerate(shapes) if shape.form == form]:
+                alike = [shapes[index] for index in chosen]
+                batch = scene.add_batched_meshes_simple(
+                    f"{name}/{form}",
+                    SOLIDS[form].vertices,
+                    SOLIDS[form].faces,
+                    _wxyz([shape.quaternion for shape in alike]),
+                    np.array([shape.at_m for shape in alike]),
+                    batched_scales=np.array([shape.size_m for shape in alike]),
+                    batched_colors=_bytes([shape.colour for shape in alike]),
+                    flat_shading=form != "sphere",
+                    lod="off",
+                )
+                self._batches.append((batch, chosen))
+
+    def move(self, centres: np.ndarray, quaternions: np.ndarray) -> None:
+        for batch, chosen in self._batches:
+            batch.batched_positions, batch.batched_wxyzs = centres[chosen], quaternions[chosen]
+
+
+class Scene:
+    def __init__(self, server: viser.ViserServer, board: Board) -> None:
+        self._server, self._scene, self._board = server, server.scene, board
+        server.gui.configure_theme(show_logo=False, show_share_button=False)
+        server.initial_camera.position, server.initial_camera.look_at = EYE_M, AIM_M
+        server.initial_camera.fov = FIELD_RAD
+        self._scene.configure_environment_map(None)
+        self._scene.add_light_ambient("/day", intensity=1.7)
+        self._root = self._scene.add_frame("/world", show_axes=False)
+        self._floor(BARE_FLOOR)
+        self._robot = self._world = None
+        self._objects: Solids | None = None
+        self._trail_changes = 0
+
+    def update(self) -> None:
+        latest = self._board.latest
+        if not self._server.get_clients() or not (robot := latest.get("Description")):
+            return
+        with self._server.atomic():
+            if robot != self._robot:
+                self._robot, self._skeleton = robot, Skeleton(robot)
+                self._body = Solids(self._scene, "/world/robot", self._skeleton.shapes)
+            if (scene := latest.get("Scene")) and scene is not self._world:
+                self._world = scene
+                self._build(scene)
+            if self._board.stride:
+                self._glide(*self._board.stride)
+            elif targets := latest.get("Targets"):  # A real robot does not know where it is.
+                head = np.array([robot.head_m, 0, robot.leg.drop_m, 0, 0, 0, 1])
+                self._body.move(*self._skeleton.pose(head, np.array(targets.angles_rad)))
+            self._draw_trail()
+
+    def _glide(self, before: world.Truth, after: world.Truth, came_s: float) -> None:
+        share = min(1.0, (time.monotonic() - came_s) / TRUTH_S)
+
+        def between(a: Sequence, b: Sequence) -> np.ndarray:
+            return (1 - share) * np.array(a) + share * np.array(b)
+
+        start, end = np.array(before.frames), np.array(after.frames)
+        start[:, 3:] *= np.where((start[:, 3:] * end[:, 3:]).sum(axis=1, keepdims=True) < 0, -1, 1)
+        frames = (1 - share) * start + share * end
+        frames[:, 3:] /= np.linalg.norm(frames[:, 3:], axis=1, keepdims=True)
+        self._body.move(*self._skeleton.pose(frames[0], between(before.angles_rad, after.angles_rad)))
+        if self._objects:
+            self._objects.move(frames[1:, :3], _wxyz(frames[1:, 3:]))
+        self._root.position = -between(*((truth.pose.x_m, truth.pose.y_m, 0) for truth in (before, after)))
+
+    def _build(self, scene: world.Scene) -> None:
+        self._scene.remove_by_name("/world/things")
+        self._scene.add_frame("/world/things", show_axes=False)
+        self._floor(scene.world.floor.colour)
+        Solids(self._scene, "/world/things/fixed", [shape for shape in scene.fixed if not shape.texture])
+        self._objects = Solids(self._scene, "/world/things/objects", scene.objects)
+        for index, shape in enumerate(shape for shape in scene.fixed if shape.texture):
+            self._scene.add_mesh_trimesh(
+                f"/world/things/agent{index}",
+                _wrapped(shape, scene.textures[shape.texture]),
+                position=shape.at_m,
+                wxyz=_wxyz(shape.quaternion),
+            )
+        for index, place in enumerate(scene.world.places):
+            at = (*place.at, 0.45)
+            self._scene.add_label(
+                f"/world/things/place{index}", place.name, position=at, anchor="bottom-center"
+            )
+
+    def _floor(self, colour: Sequence[float]) -> None:
+        plain, line = _bytes(colour), _bytes(np.array(colour) * 0.75)
+        self._scene.add_grid(
+            "/world/floor",
+            FLOOR_M,
+            FLOOR_M,
+            cell_size=world.TILE_M,
+            cell_color=line,
+            section_color=line,
+            plane_color=plain,
+            plane_opacity=1.0,
+            shadow_opacity=0.25,
+        )
+
+    def _draw_trail(self) -> None:
+        if self._trail_changes != (changes := self._board.changes["Trail"]):
+            self._trail_changes, trail = changes, np.array(list(self._board.trail), complex)
+            line = np.stack([trail.real, trail.imag, np.full(len(trail), 0.004)], axis=1)
+            segments = np.stack([line[:-1], line[1:]], axis=1)
+            self._scene.add_line_segments(
+                "/world/trail", segments, TRAIL, thickness=3, thickness_units="screen"
+            )
+
+
+def _wrapped(shape: Shape, picture: bytes) -> trimesh.Trimesh:
+    """A cylinder whose side wears the picture, and whose lid the picture's corner."""
+    turns = np.linspace(0, 1, SIDES + 1)
+    rim = np.stack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)], axis=1) / 2
+    levels = [(-0.5, turns, 0), (0.5, turns, 1), (0.5, 0 * turns, 1)]
+    vertices = np.vstack([np.c_[rim, np.full(SIDES + 1, z)] for z, _, _ in levels]) * shape.size_m
+    low, high, lid = np.arange(len(vertices)).reshape(3, -1)
+    faces = [np.c_[low[:-1], low[1:], high[1:]], np.c_[low[:-1], high[1:], high[:-1]]]
+    faces.append(np.c_[np.full(SIDES - 2, lid[0]), lid[1:-2], lid[2:-1]])
+    paint = trimesh.visual.material.PBRMaterial(
+        baseColorTexture=PIL.Image.open(io.BytesIO(picture)), metallicFactor=0.0
+    )
+    uv = np.vstack([np.c_[u, np.full(SIDES + 1, v)] for _, u, v in levels])
+    visual = trimesh.visual.TextureVisuals(uv, paint)
+    return trimesh.Trimesh(vertices, np.vstack(faces), visual=visual, process=False)
+
+
+def _wxyz(xyzw: Sequence | np.ndarray) -> np.ndarray:
+    return np.roll(xyzw, 1, axis=-1)
+
+
+def _bytes(colours: Sequence | np.ndarray) -> np.ndarray:
+    return (np.array(colours) * 255).astype(np.uint8)

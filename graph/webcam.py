@@ -1,0 +1,60 @@
+"""A webcam, read as fast as it gives pictures so that none waits in its buffer."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from schemas.errors import InputError
+
+WIDTH_PX, HEIGHT_PX, RATE_HZ = 640, 480, 30  # What every USB webcam offers.
+CLOSE_S = 0.5  # An unplugged camera can block its reader for seconds, and must not hold up the exit.
+
+
+class Webcam:
+    def __init__(self, name: str, encode: Callable[[np.ndarray], bytes]) -> None:
+        """`name` is the camera's number or its device file. `encode` compresses a BGR picture."""
+        self._encode = encode
+        cv2.setNumThreads(1)
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+        if not name.isdecimal() and not Path(name).is_char_device():
+            raise InputError(f'There is no webcam "{name}". Give a number, or a device such as /dev/video0.')
+        self._device = (
+            cv2.VideoCapture(int(name)) if name.isdecimal() else cv2.VideoCapture(name, cv2.CAP_V4L2)
+        )
+        if not self._device.isOpened():
+            raise InputError(
+                f'The webcam "{name}" cannot be opened. Check that it is plugged in, that no other program '
+                'is using it, and that you are in the "video" group.'
+            )
+        self._device.set(cv2.CAP_PROP_FRAME_WIDTH, WIDTH_PX)
+        self._device.set(cv2.CAP_PROP_FRAME_HEIGHT, HEIGHT_PX)
+        self._device.set(cv2.CAP_PROP_FPS, RATE_HZ)
+        self._closing = threading.Event()
+        self._reader: threading.Thread | None = None
+
+    def start(self, deliver: Callable[[bytes], None]) -> None:
+        """Calls `deliver` with each new picture, encoded, from a thread of its own."""
+        self._reader = threading.Thread(target=self._read, args=(deliver,), daemon=True)
+        self._reader.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._reader:
+            self._reader.join(CLOSE_S)
+        else:
+            self._device.release()
+
+    def _read(self, deliver: Callable[[bytes], None]) -> None:
+        previous: np.ndarray = np.empty(0)
+        while not self._closing.is_set():
+            read, picture = self._device.read()
+            # A sensor's noise never repeats. An unplugged camera's last picture does, on some drivers.
+            if read and not np.array_equal(picture, previous):
+                deliver(self._encode(picture))
+                previous = picture
+            else:
+                self._closing.wait(1 / RATE_HZ)
+        self._device.release()

@@ -1,0 +1,157 @@
+"""Who may reach the console, and that neither it nor a page can hold up the graph."""
+
+import http.client
+import itertools
+import json
+import os
+import signal
+import socket
+import subprocess
+import time
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from websockets import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from graph.logs.reader import Log
+
+EMPTY = "robot", "--world", "empty"
+QUICK = "--fast", "--local"
+
+
+def get(address, **headers):
+    parts = urlsplit(address)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=60)
+    connection.request("GET", parts.path, headers=headers)
+    return connection.getresponse()
+
+
+def act(page, do, value="", text=""):
+    page.send(json.dumps({"do": do, "value": value, "text": text}))
+
+
+def test_it_listens_on_loopback_needs_its_token_and_refuses_other_origins(start, wait_for, tmp_path):
+    run = start(*EMPTY, "--local", "--record", tmp_path / "run.mcap")
+    home, token = run.address.rstrip("/").rsplit("/", 1)
+    assert get(run.address).status == 200
+    assert get(run.address + "viewer").status == 200
+    listening = [
+        c.laddr.ip for c in psutil.Process(run.process.pid).net_connections() if c.status == "LISTEN"
+    ]
+    assert listening == ["127.0.0.1"]
+    for path in ("", "viewer", "console.js", f"{token[:-1]}/", f"{token}x/", "%C3%B1/"):
+        assert get(f"{home}/{path}").status == 403
+    assert get(run.address + "../../pyproject.toml").status == 404
+    for path, origin in (
+        ("", home),
+        ("socket", home),
+        (f"{token}/socket", "null"),
+        (f"{token}/viewer", "http://localhost:1"),
+    ):
+        with pytest.raises(InvalidStatus, match="403"):
+            connect(f"{home}/{path}".replace("http", "ws"), origin=origin, proxy=None)
+    with run.socket(origin=home) as page:
+        for nonsense in ("{", '{"do": "fly"}', b"", b"\1\0\0\0abcd", b"\x80\xbb\0\0abc"):
+            page.send(nonsense)
+        act(page, "say", text="a" * 501)
+        act(page, "say", text="sube")
+        wait_for(page, "verdicts", "subir")
+        summary = run.end()
+    assert summary["actions"] == ["raise"]
+    assert token.encode() not in (tmp_path / "run.mcap").read_bytes()
+
+
+def test_a_frozen_page_stops_its_own_command_and_no_other(start, wait_for):
+    run = start(*EMPTY, "--local")
+    with run.socket() as watcher:
+        wait_for(watcher, "doing", "quieto")
+        with run.socket() as frozen:
+            act(frozen, "say", text="avanza")
+            wait_for(watcher, "doing", "avanzar")
+            with run.socket() as passer_by:
+                wait_for(passer_by, "doing", "avanzar")
+            act(watcher, "say", text="más rápido")
+            wait_for(watcher, "doing", "quieto")
+            with pytest.raises(ConnectionClosed):
+                frozen.recv(10)
+    assert run.end()["actions"][:3] == ["forward", "faster", "stop"]
+
+
+def test_a_frozen_console_holds_up_nothing_stops_its_command_and_comes_back(
+    start, wait_for, milpies, tmp_path
+):
+    run = start(*EMPTY, "--record", tmp_path / "run.mcap")
+    pid = milpies.json("top", "--pid", run.process.pid, "--count", 1)["console"]["pid"]
+    with run.socket() as page:
+        act(page, "say", text="avanza")
+        wait_for(page, "doing", "avanzar")
+        os.kill(pid, signal.SIGSTOP)
+        while "running again" not in (line := run.process.stderr.readline()):
+            assert line
+    with run.socket() as page:
+        wait_for(page, "status", "grabando")
+    actors = run.end()["actors"]
+    assert {name for name, actor in actors.items() if actor["restarts"]} == {"console"}
+    log = Log(tmp_path / "run.mcap")
+    assert "lost" in [activity for _, activity in log.letters(["decision.activity"])][-1].note.en
+    beats = [envelope.sent_ns for envelope, _ in log.letters(["fusion.presence"])]
+    assert max(b - a for a, b in itertools.pairwise(beats)) < 3e9
+
+
+def test_it_changes_nothing_on_the_logical_clock(milpies):
+    arguments = *EMPTY, "--say", "explora", "--duration", 2, *QUICK
+    watched, headless = milpies.json(*arguments), milpies.json(*arguments, "--headless")
+    assert watched["digest"] == headless["digest"]
+    assert watched["actors"].keys() - headless["actors"].keys() == {"console"}
+
+
+def test_on_the_logical_clock_a_page_only_watches(start, wait_for):
+    run = start(*EMPTY, "--duration", 100_000, *QUICK)
+    with run.socket() as page:
+        act(page, "say", text="avanza")
+        wait_for(page, "status", "solo observa")
+        wait_for(page, "graph", "CPU", view="nerves")
+    assert run.end()["actions"] == []
+
+
+def test_with_a_display_the_demo_opens_a_browser_once_and_stays(milpies, tmp_path):
+    (tmp_path / "short.yaml").write_text("version: 1\nextends: robot\nduration_s: 0.5\nstays: true\n")
+    (browser := tmp_path / "browser").write_text(
+        f'#!/bin/sh\necho "$1" > {tmp_path}/new && mv {tmp_path}/new {tmp_path}/opened'
+    )
+    browser.chmod(0o755)
+    environment = os.environ | {"DISPLAY": ":99", "BROWSER": str(browser)}
+    command = [*milpies.command, tmp_path / "short.yaml", "--local"]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as run:
+        try:
+            address = run.stdout.readline().split()[-1]
+            for _ in range(300):
+                time.sleep(0.1)
+                if (tmp_path / "opened").exists():
+                    break
+            ticket = (tmp_path / "opened").read_text().strip()
+            assert urlsplit(address).path not in ticket
+            assert get(ticket).getheader("Location") == urlsplit(address).path
+            assert get(ticket).status == 403
+            time.sleep(2)
+            assert run.poll() is None
+        finally:
+            run.send_signal(signal.SIGINT)
+    assert run.returncode == 0
+    assert milpies.json(tmp_path / "short.yaml", "--local")["clock_s"] == 0.5
+
+
+def test_a_recorded_script_keeps_its_sound_in_the_log(milpies, tmp_path):
+    milpies("demo", "--local", "--duration", 1, "--record", tmp_path / "run.mcap")
+    assert milpies.json("log", "info", tmp_path / "run.mcap")["ports"]["capture.audio"]["messages"] > 10
+
+
+def test_a_port_that_is_taken_is_named(milpies):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert (
+            f"port {port}: Address already in use"
+            in milpies("robot", "--set", f"console.port={port}", status=2).stderr
+        )
