@@ -18,6 +18,10 @@ from schemas.shapes import Form, Shape
 TRUTH_S = 0.1  # Between two truths. The view runs one behind, and glides from each to the next.
 FLOOR_M = 40.0
 EYE_M, AIM_M, FIELD_RAD = (-0.55, -0.8, 0.62), (0.12, 0.1, 0.03), 0.95
+GAMMA = 2.2  # viser takes a batch's colours for linear.
+UNSEEN = (
+    0.002  # In metres or radians. A smaller move is not drawn, so that a still scene costs a browser nothing.
+)
 SIDES = 24
 TRAIL = (20, 90, 170)
 BARE_FLOOR = (0.85, 0.85, 0.85)
@@ -43,7 +47,7 @@ class Solids:
                     _wxyz([shape.quaternion for shape in alike]),
                     np.array([shape.at_m for shape in alike]),
                     batched_scales=np.array([shape.size_m for shape in alike]),
-                    batched_colors=_bytes([shape.colour for shape in alike]),
+                    batched_colors=_bytes(np.array([shape.colour for shape in alike]) ** GAMMA),
                     flat_shading=form != "sphere",
                     lod="off",
                 )
@@ -66,40 +70,34 @@ class Scene:
         self._floor(BARE_FLOOR)
         self._robot = self._world = None
         self._objects: Solids | None = None
+        self._drawn: np.ndarray | None = None
         self._trail_changes = 0
 
     def update(self) -> None:
         latest = self._board.latest
-        if not self._server.get_clients() or not (robot := latest.get("Description")):
+        if not (robot := latest.get("Description")):
             return
         with self._server.atomic():
             if robot != self._robot:
                 self._robot, self._skeleton = robot, Skeleton(robot)
                 self._body = Solids(self._scene, "/world/robot", self._skeleton.shapes)
             if (scene := latest.get("Scene")) and scene is not self._world:
-                self._world = scene
+                self._world, self._drawn = scene, None
                 self._build(scene)
             if self._board.stride:
-                self._glide(*self._board.stride)
+                self._move(*_glide(*self._board.stride))
             elif targets := latest.get("Targets"):  # A real robot does not know where it is.
-                head = np.array([robot.head_m, 0, robot.leg.drop_m, 0, 0, 0, 1])
-                self._body.move(*self._skeleton.pose(head, np.array(targets.angles_rad)))
+                head = np.array([[robot.head_m, 0, robot.leg.drop_m, 0, 0, 0, 1]])
+                self._move(head, np.array(targets.angles_rad), np.zeros(3))
             self._draw_trail()
 
-    def _glide(self, before: world.Truth, after: world.Truth, came_s: float) -> None:
-        share = min(1.0, (time.monotonic() - came_s) / TRUTH_S)
-
-        def between(a: Sequence, b: Sequence) -> np.ndarray:
-            return (1 - share) * np.array(a) + share * np.array(b)
-
-        start, end = np.array(before.frames), np.array(after.frames)
-        start[:, 3:] *= np.where((start[:, 3:] * end[:, 3:]).sum(axis=1, keepdims=True) < 0, -1, 1)
-        frames = (1 - share) * start + share * end
-        frames[:, 3:] /= np.linalg.norm(frames[:, 3:], axis=1, keepdims=True)
-        self._body.move(*self._skeleton.pose(frames[0], between(before.angles_rad, after.angles_rad)))
-        if self._objects:
-            self._objects.move(frames[1:, :3], _wxyz(frames[1:, 3:]))
-        self._root.position = -between(*((truth.pose.x_m, truth.pose.y_m, 0) for truth in (before, after)))
+    def _move(self, frames: np.ndarray, angles_rad: np.ndarray, centre_m: np.ndarray) -> None:
+        state = np.concatenate([frames.ravel(), angles_rad])
+        if self._drawn is None or abs(state - self._drawn).max() > UNSEEN:
+            self._drawn, self._root.position = state, -centre_m
+            self._body.move(*self._skeleton.pose(frames[0], angles_rad))
+            if self._objects and len(frames) > 1:
+                self._objects.move(frames[1:, :3], _wxyz(frames[1:, 3:]))
 
     def _build(self, scene: world.Scene) -> None:
         self._scene.remove_by_name("/world/things")
@@ -142,6 +140,19 @@ class Scene:
             self._scene.add_line_segments(
                 "/world/trail", segments, TRAIL, thickness=3, thickness_units="screen"
             )
+
+
+def _glide(before: world.Truth, after: world.Truth, came_s: float) -> tuple[np.ndarray, ...]:
+    """The frames, joint angles and body's centre on the way from one truth to the next."""
+    share = min(1.0, (time.monotonic() - came_s) / TRUTH_S)
+    start, end = (
+        (np.array(truth.frames), np.array(truth.angles_rad), np.array([truth.pose.x_m, truth.pose.y_m, 0]))
+        for truth in (before, after)
+    )
+    start[0][:, 3:] *= np.where((start[0] * end[0])[:, 3:].sum(axis=1, keepdims=True) < 0, -1, 1)
+    frames, angles_rad, centre_m = ((1 - share) * a + share * b for a, b in zip(start, end, strict=True))
+    frames[:, 3:] /= np.linalg.norm(frames[:, 3:], axis=1, keepdims=True)
+    return frames, angles_rad, centre_m
 
 
 def _wrapped(shape: Shape, picture: bytes) -> trimesh.Trimesh:

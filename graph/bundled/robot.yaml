@@ -59,6 +59,7 @@ actors:
       presence: fusion.presence
       sightings: perception.sightings
       senses: body.senses
+      camera: body.camera
 
   cpg:
     use: actors.cpg.actor:Cpg
