@@ -32,10 +32,14 @@ def models(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 def doctor() -> list[tuple[bool, str]]:
     from actors.capture.microphone import Microphone
-    from actors.webcam import Webcam
+    from actors.recordings import encode
+    from graph.webcam import Webcam
 
     findings = []
-    for kind, device, name in (("Microphone", Microphone, "default"), ("Webcam", Webcam, "0")):
+    for kind, device, name in (
+        ("Microphone", Microphone, "default"),
+        ("Webcam", lambda name: Webcam(name, encode), "0"),
+    ):
         try:
             device(name).close()
             findings.append((True, f'{kind}: "{name}" opens.'))

@@ -1,60 +1,69 @@
 """The robot's camera, on the gateway's computer."""
 
+import contextlib
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
+import cv2
+import numpy as np
+
+from graph.devices import Supervised
+from graph.webcam import HEIGHT_PX, WIDTH_PX, Webcam
+from schemas.body import FRAME_TICKS, TICK_S
 from schemas.errors import InputError
 
-PERIOD_S = 0.1
-CAPTURE_PX = 640, 480
+PERIOD_S = FRAME_TICKS * TICK_S
 
 
 class Camera:
     """`source` is a camera's number or device, or a JPEG file that another program keeps replacing."""
 
     def __init__(self, source: str) -> None:
-        self.size_px = CAPTURE_PX
+        self.size_px = WIDTH_PX, HEIGHT_PX
         self._latest: bytes | None = None
+        self._due_s = 0.0
+        self._watcher: Supervised | _File
         if Path(source).suffix.lower() in (".jpg", ".jpeg"):
-            threading.Thread(target=self._watch_file, args=(Path(source),), daemon=True).start()
+            self._watcher = _File(Path(source), self._keep)
             return
-        import cv2
-
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        self._number_or_path = int(source) if source.isdecimal() else source
-        self._device = cv2.VideoCapture(self._number_or_path, cv2.CAP_V4L2)
-        if not self._device.isOpened():
-            raise InputError(
-                f'The camera "{source}" cannot be opened. Name another with --camera, or "none".'
-            )
-        threading.Thread(target=self._watch_device, daemon=True).start()
+        try:
+            self._watcher = Supervised(lambda: Webcam(source, self._encode), self._keep)
+        except InputError as error:
+            raise InputError(f'{error} --camera names another, or "none".') from None
 
     def take(self) -> bytes | None:
-        """The newest JPEG, once."""
+        """The newest JPEG, once, and no more often than the simulated camera's."""
+        if self._latest is None or (now_s := time.monotonic()) < self._due_s:
+            return None
+        self._due_s = max(self._due_s + PERIOD_S, now_s + PERIOD_S / 2)
         jpeg, self._latest = self._latest, None
         return jpeg
 
-    def _watch_file(self, path: Path) -> None:
+    def close(self) -> None:
+        self._watcher.close()
+
+    def _encode(self, picture: np.ndarray) -> bytes:
+        small = cv2.resize(picture, self.size_px, interpolation=cv2.INTER_AREA)
+        return cv2.imencode(".jpg", small)[1].tobytes()
+
+    def _keep(self, jpeg: bytes) -> None:
+        self._latest = jpeg
+
+
+class _File:
+    def __init__(self, path: Path, deliver: Callable[[bytes], None]) -> None:
+        self._closing = threading.Event()
+        threading.Thread(target=self._watch, args=(path, deliver), daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def _watch(self, path: Path, deliver: Callable[[bytes], None]) -> None:
         seen_ns = 0
-        while True:
-            time.sleep(PERIOD_S / 10)
-            try:
+        while not self._closing.wait(PERIOD_S / 10):
+            with contextlib.suppress(OSError):
                 if (changed_ns := path.stat().st_mtime_ns) != seen_ns:
-                    self._latest, seen_ns = path.read_bytes(), changed_ns
-            except OSError:
-                continue
-
-    def _watch_device(self) -> None:
-        import cv2
-
-        due_s = 0.0
-        while True:
-            read, picture = self._device.read()  # Every picture is read, so that none waits in a buffer.
-            if not read:
-                time.sleep(1)
-                self._device.open(self._number_or_path, cv2.CAP_V4L2)
-            elif time.monotonic() >= due_s:
-                due_s = max(due_s + PERIOD_S, time.monotonic())
-                small = cv2.resize(picture, self.size_px, interpolation=cv2.INTER_AREA)
-                self._latest = cv2.imencode(".jpg", small)[1].tobytes()
+                    deliver(path.read_bytes())
+                    seen_ns = changed_ns

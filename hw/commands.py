@@ -109,10 +109,8 @@ def _gateway(args: argparse.Namespace) -> None:
     from hw.gateway import Gateway
     from hw.uno import Uno
 
-    uno = Uno(args.port)
-    gateway = Gateway(
-        args.listen, args.keys, uno, None if args.camera == "none" else Camera(args.camera), args.calibration
-    )
+    uno, camera = Uno(args.port), None if args.camera == "none" else Camera(args.camera)
+    gateway = Gateway(args.listen, args.keys, uno, camera, args.calibration)
     uno.open()
     print(f"The gateway listens at {gateway.address}", flush=True)
     with _until_ended(args.attached):

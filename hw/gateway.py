@@ -85,6 +85,8 @@ class Gateway:
 
     def _close(self) -> None:
         self._socket.close()
+        if self._camera:
+            self._camera.close()
         if self._keys:
             self._authenticator.stop()
 

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from actors.capture import script, sources
-from actors.capture.devices import Device, Supervised
 from actors.capture.liveness import Liveness
 from graph.actor import Actor, File, Output
+from graph.devices import Device, Supervised
 from schemas.errors import InputError
 from schemas.hands import Hand
 from schemas.media import Audio, Frame, Streams, Text
@@ -110,9 +110,10 @@ class Capture(Actor):
 
             devices["audio"] = partial(Microphone, self.mic)
         if self.webcam:
-            from actors.webcam import Webcam
+            from actors.recordings import encode
+            from graph.webcam import Webcam
 
-            devices["video"] = partial(Webcam, self.webcam)
+            devices["video"] = partial(Webcam, self.webcam, encode)
         return devices
 
     def _play(self) -> None:

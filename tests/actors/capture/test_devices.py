@@ -8,8 +8,9 @@ import miniaudio
 import numpy as np
 import pytest
 
-from actors.capture import devices, microphone
+from actors.capture import microphone
 from actors.capture.actor import Capture
+from graph import devices
 from graph.testing import Bench
 from schemas.errors import InputError
 
