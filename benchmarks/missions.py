@@ -1,4 +1,4 @@
-"""Exploring, errands and walls, through the whole graph: python -m benchmarks.missions explore|errand|wall
+"""Exploring, errands and walls, through the whole graph: python -m benchmarks.missions MISSION
 
 Each run is appended to --results as it ends, and a later call takes up where that file stops.
 """
@@ -12,49 +12,104 @@ import statistics
 from pathlib import Path
 from typing import Any
 
-from benchmarks.simulated_runs import simulate
-from schemas.world import Wall, World
+import numpy as np
+from msgspec.structs import replace
 
-FIRST_SEED = 2000  # Tuning used seeds below this.
+from benchmarks.simulated_runs import Timed, simulate
+from schemas.world import Wall, World
+from sim.random_world import draw_looks
+
+FIRST_SEED = 3000  # Tuning used seeds below this.
 EXPLORE_S = 120
 ERRAND_S = 300
 WALL_S = 12
 STEEPEST_DEG = 75  # From head-on.
+PACES = ("", "rápido", "despacio")
+ACTIVITY = "decision.activity"
 
 
 def explore(seed: int) -> dict[str, Any]:
-    summary, _ = simulate(["explora"], "random", seed, EXPLORE_S)
-    return {"reached an attractive agent": "attractive" in summary["reached"], **_touches(summary)}
+    summary, messages = simulate(["explora"], "random", seed, EXPLORE_S, [ACTIVITY])
+    reached = "attractive" in summary["reached"]
+    return {"reached an attractive agent": reached, **_mishaps(summary, messages)}
 
 
 def errand(seed: int) -> dict[str, Any]:
     """The run ends when the robot has finished or given up."""
-    summary, _ = simulate(["lleva el vaso a la cocina"], "home", seed)
-    delivered = {"object": "vaso", "place": "cocina"} in summary["delivered"] and summary[
-        "clock_s"
-    ] <= ERRAND_S
-    return {"delivered": delivered, **_touches(summary), "seconds": summary["clock_s"]}
+    summary, messages = simulate(["lleva el vaso a la cocina"], "home", seed, ports=[ACTIVITY])
+    delivered, seconds = {"object": "vaso", "place": "cocina"} in summary["delivered"], summary["clock_s"]
+    return {"delivered": delivered and seconds <= ERRAND_S, **_mishaps(summary, messages), "seconds": seconds}
 
 
 def wall(seed: int) -> dict[str, Any]:
     """Walks at a plain wall from any angle and at any pace."""
     draw = random.Random(seed)
-    crossing, along = (
-        draw.uniform(1, 2),
-        cmath.rect(10, math.radians(90 + draw.uniform(-1, 1) * STEEPEST_DEG)),
+    world = World(1, (_across(draw.uniform(1, 2), draw.uniform(-1, 1) * STEEPEST_DEG),))
+    summary, messages = simulate([f"avanza {PACES[seed % 3]}"], world, seed, WALL_S, [ACTIVITY])
+    return {"stopped for it": "blocked" in _last_note(messages), **_mishaps(summary, messages)}
+
+
+def backing(seed: int) -> dict[str, Any]:
+    """Turns its back on a wall within range, and walks at it."""
+    draw = random.Random(seed)
+    world = World(1, (_across(draw.uniform(0.8, 2), draw.uniform(-30, 30)),))
+    order = f"da media vuelta y luego retrocede tres metros {PACES[seed % 3]}"
+    summary, messages = simulate([order], world, seed, ports=[ACTIVITY])
+    return {"stopped for it": "blocked" in _last_note(messages), **_mishaps(summary, messages)}
+
+
+def kerb(seed: int) -> dict[str, Any]:
+    """Walks at something too high to climb and too low for the ranges, in any light."""
+    draw = random.Random(seed)
+    low = _across(
+        draw.uniform(0.6, 1), draw.uniform(-30, 30), draw.uniform(0.05, 0.08), draw.uniform(0.02, 0.3)
     )
-    ends = tuple((end.real, end.imag) for end in (crossing - along, crossing + along))
-    order = ("avanza", "avanza rápido", "avanza despacio")[seed % 3]
-    summary, messages = simulate([order], World(1, (Wall(ends),)), seed, WALL_S, ["decision.activity"])
-    return {"stopped for it": "blocked" in messages["decision.activity"][-1][1].note.en, **_touches(summary)}
+    world = replace(draw_looks(np.random.default_rng(seed)), walls=(low,))
+    _, messages = simulate([f"avanza {PACES[seed % 3]}"], world, seed, WALL_S, [ACTIVITY])
+    return {"stopped and said why": _felt_held(messages) or "blocked" in _last_note(messages)}
 
 
-def _touches(summary: dict[str, Any]) -> dict[str, bool]:
-    collisions = summary["collisions"]
-    return {"hit a wall": collisions["wall"] > 0, "touched a repulsive agent": collisions["repulsive"] > 0}
+def corridor(seed: int) -> dict[str, Any]:
+    """Nothing is in the way, and the ranges never change. Every other floor is plain."""
+    draw, looks = random.Random(seed), draw_looks(np.random.default_rng(seed))
+    sides = (draw.uniform(0.25, 0.9), -draw.uniform(0.25, 0.9))
+    floor = replace(looks.floor, tile_contrast=draw.random() * (seed % 2))
+    world = replace(looks, walls=tuple(Wall(((-1, y_m), (30, y_m))) for y_m in sides), floor=floor)
+    return _mishaps(*simulate([f"avanza {PACES[seed % 3]}"], world, seed, WALL_S, [ACTIVITY]))
 
 
-MISSIONS = {"explore": (explore, 100), "errand": (errand, 20), "wall": (wall, 30)}
+def _across(crossing_m: float, slant_deg: float, *size_m: float) -> Wall:
+    along = cmath.rect(10, math.radians(90 + slant_deg))
+    return Wall(tuple((end.real, end.imag) for end in (crossing_m - along, crossing_m + along)), *size_m)
+
+
+def _last_note(messages: dict[str, Timed]) -> str:
+    return messages[ACTIVITY][-1][1].note.en
+
+
+def _felt_held(messages: dict[str, Timed]) -> bool:
+    return "something low" in _last_note(messages) or "something unseen" in _last_note(messages)
+
+
+def _mishaps(summary: dict[str, Any], messages: dict[str, Timed]) -> dict[str, bool]:
+    return {
+        "hit a wall": summary["collisions"]["wall"] > 0,
+        "touched a repulsive agent": summary["collisions"]["repulsive"] > 0,
+        "thought that it was held": _felt_held(messages),
+    }
+
+
+MISSIONS = {
+    mission.__name__: (mission, count)
+    for mission, count in (
+        (explore, 100),
+        (errand, 20),
+        (wall, 30),
+        (backing, 30),
+        (kerb, 30),
+        (corridor, 30),
+    )
+}
 
 
 def main() -> None:

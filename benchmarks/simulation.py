@@ -13,9 +13,9 @@ import time
 import numpy as np
 
 from benchmarks.simulated_runs import Timed, simulate
+from schemas.body import FRAME_TICKS
 from schemas.description_file import load_description
 from schemas.world import World
-from sim.actor import FRAME_TICKS
 from sim.camera import render_view
 from sim.physics import Physics
 from sim.sensors import Sensors

@@ -13,7 +13,7 @@ from schemas.description_file import load_description
 from schemas.world import Wall, World
 from sim.physics import Physics
 
-SEEDS = range(1000, 1005)
+SEEDS = range(3000, 3005)
 TRUTH = "body.truth"
 MOVING_RAD = 0.05
 SETTLED_M = 0.002
@@ -63,7 +63,8 @@ def _every_tick(targets: Timed) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     angles, centres = [], []
     for _, message in targets:
         physics.advance()
-        physics.command(message.angles_rad)  # It reaches the body one tick after it is sent.
+        if not message.idle:
+            physics.command(message.angles_rad)  # It reaches the body one tick after it is sent.
         angles.append(physics.angles_rad)
         centres.append(((pose := physics.pose()).x_m, pose.y_m))
     physics.close()
@@ -77,7 +78,7 @@ def turning_rate() -> str:
 
 def highest_step(order: str) -> str:
     climbed_mm = 0
-    for height_mm in range(10, 60, 10):
+    for height_mm in range(10, 90, 10):
         platform = World(1, (Wall(((2.6, -1), (2.6, 1)), height_mm / 1000, 3),))  # It begins at x = 1.1 m.
         summary, _ = simulate([order], platform, SEEDS[0])
         if summary["pose"]["x_m"] < 1.1 + summary["body_length_m"]:

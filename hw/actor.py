@@ -84,7 +84,7 @@ class HwBody(Actor):
         targets.check(self._servos)
         self._cpg.hear(self.envelope, self.now_ns)
         self._upstream_stale = targets.stale
-        if not targets.stale and self._is_armed:
+        if not (targets.stale or targets.idle) and self._is_armed:
             self._sent, self._beat_ns = self._sent + 1, self.now_ns
             self._controller.beat(self._sent, targets.angles_rad)
             self._under_way[self._sent] = self.envelope.sent_ns

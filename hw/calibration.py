@@ -1,6 +1,7 @@
 """What differs between one built robot and the next. The gateway keeps it, on the robot's own computer."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal
@@ -39,6 +40,12 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     battery_min_v: Annotated[float, Meta(ge=0, le=14)] = 6.6
     """3.3 V for each of two lithium cells."""
 
+    def __post_init__(self) -> None:
+        """A servo of another robot may stay, as when one goes from the bench to the whole body."""
+        for name in self.servos:
+            if not re.fullmatch(r"(swing_\d+|lift_\d+|mandible)_(left|right)|bend_\d+", name):
+                raise ValueError(f'"{name}" is no joint, such as swing_0_left, bend_1 or mandible_right')
+
 
 def default_path() -> Path:
     return learned.path("calibration").with_suffix(".json")
@@ -48,9 +55,13 @@ def load(path: Path) -> Calibration:
     if not path.exists():
         return Calibration(1)
     with path.open("rb") as file:
-        data = file.read(MAX_BYTES)
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB.")
     try:
-        return msgspec.convert(json.loads(data, object_pairs_hook=_unique), Calibration, str_keys=True)
+        return msgspec.convert(
+            json.loads(data, object_pairs_hook=_unique), Calibration, str_keys=True, strict=False
+        )
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a valid calibration: {error}.") from None
 

@@ -32,17 +32,21 @@ class Drive(Message, frozen=True):
     turn: float = 0.0
     """How much harder the right legs push than the left, from -1 to 1. Positive turns left."""
     bend_rad: float = 0.0
-    """The head's angle to the middle of the body, to the left."""
+    """The head's angle to the middle of the body, to the left. A body that stands keeps its bend."""
     height: float = 0.0
     """Of the body and of each step, from -1 (crouched) to 1."""
     mandibles_open: bool = False
     stale: bool = False
     """Something upstream is stale: freeze."""
 
+    @property
+    def moves(self) -> bool:
+        return bool(self.speed_m_s or self.turn)
+
     def describe(self) -> str:
         if self.stale:
             return "freeze: an input is stale"
-        if not self.speed_m_s and not self.turn:
+        if not self.moves:
             return "stand"
         return f"walk at {self.speed_m_s:.2f} m/s, turn {self.turn:+.2f}"
 
@@ -55,6 +59,8 @@ class Targets(Message, frozen=True):
     angles_rad: tuple[float, ...]
     stale: bool = False
     """Something upstream is stale, so these repeat the last angles."""
+    idle: bool = False
+    """Nothing is asked of the servos, so they keep whatever pose a freeze or arming left them in."""
 
     def check(self, servos: int) -> None:
         if len(self.angles_rad) != servos:

@@ -61,6 +61,8 @@ class Presence(Message, frozen=True):
 class Activity(Message, frozen=True):
     """What decision is doing, sent when that changes."""
 
+    retained = True
+
     command: Command | None
     """None when the robot is idle."""
     note: Phrase = Phrase()

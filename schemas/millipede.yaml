@@ -10,7 +10,7 @@ segment:
 
 leg:                   # a swing servo, then a lift servo
   reach_m: 0.07        # from the hip out to the foot
-  drop_m: 0.042        # from the hip down to the floor
+  drop_m: 0.055        # from the hip down to the floor; the mandibles must clear any step
   mass_kg: 0.016
   friction: 0.5        # of a foot on the floor
 
@@ -34,4 +34,4 @@ ranges: {side_deg: 35, cone_deg: 25, max_m: 2.0, height_m: 0.1}         # left, 
 
 # The ground covered in one cycle of the legs, in leg reaches, which calibrates dead reckoning. These are for
 # 2, 3, 4 ... segments, and the last serves for any more. One number will do for your own robot.
-stride_per_reach: [2.1, 3.3, 3.25, 2.25, 2.45, 2.55, 2.66]
+stride_per_reach: [2.65, 3.25, 3.25, 2.25, 2.5, 2.6, 2.7]

@@ -63,7 +63,7 @@ class SimBody(Actor):
         targets.check(self._servos)
         self._cpg.hear(self.envelope, self.now_ns)
         self._upstream_stale = targets.stale
-        if not targets.stale:
+        if not (targets.stale or targets.idle):
             self._simulation.command(targets.angles_rad)
 
     def on_drops(self, drop: Drop) -> None:

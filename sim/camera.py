@@ -22,13 +22,19 @@ def render_view(stage: Stage, robot: Description, head: Sequence[float]) -> np.n
 class HeadCamera:
     def __init__(self, robot: Description, stage: Stage, rng: np.random.Generator) -> None:
         self._robot, self._stage, self._rng = robot, stage, rng
+        self._clean = np.zeros((robot.camera.height_px, robot.camera.width_px, 3), np.uint8)
         self._values = 3 * robot.camera.width_px * robot.camera.height_px
         # Each frame takes a window of this, as drawing afresh would cost a tenth of rendering it.
         noise = rng.normal(0, NOISE_LEVELS, 2 * self._values).round()
         self._noise = np.maximum([noise, -noise], 0).astype(np.uint8)
 
     def capture(self, head: Sequence[float]) -> np.ndarray:
-        clean = render_view(self._stage, self._robot, head)
+        self._clean = render_view(self._stage, self._robot, head)
+        return self.repeat()
+
+    def repeat(self) -> np.ndarray:
+        """The last view, with fresh noise."""
+        clean = self._clean
         start = self._rng.integers(self._values)
         brighter, darker = self._noise[:, start : start + self._values].reshape(2, *clean.shape)
         return cv2.subtract(cv2.add(clean, brighter), darker)

@@ -17,6 +17,8 @@ def photograph(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if not 1 <= options.count <= MAX_PHOTOS or options.seed < 0:
         parser.error(f"--count must be from 1 to {MAX_PHOTOS}, and --seed must not be negative")
+    if len({Path(texture).stem for texture in options.textures}) < len(options.textures):
+        parser.error("two textures have one name, so their photos would share a folder")
 
     import cv2
     import numpy as np

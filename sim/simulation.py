@@ -22,6 +22,8 @@ from sim.snapshot import Snapshot
 from sim.stage import Stage
 from sim.world_file import load_world
 
+UNMOVED = 2e-4  # In metres, or of a quaternion: a tenth of a pixel. A still scene is not drawn again.
+
 
 class Simulation:
     def __init__(
@@ -36,6 +38,7 @@ class Simulation:
         self._sensors = Sensors(self._physics, rng)
         self._camera = HeadCamera(robot, self._stage, rng)
         self._referee = Referee(self._world, self._physics)
+        self._drawn: np.ndarray | None = None
         self._snapshot = None
         if snapshot:
             self._snapshot = Snapshot(Path(snapshot), self._world, robot, round(1 / TICK_S / FRAME_TICKS))
@@ -63,8 +66,11 @@ class Simulation:
     def look(self) -> tuple[Truth, Image]:
         """Call it every `FRAME_TICKS`."""
         truth = self._referee.truth()
-        self._stage.move_objects(truth.frames[1:])
-        view = self._camera.capture(truth.frames[0])
+        if self._drawn is not None and abs(self._drawn - truth.frames).max() < UNMOVED:
+            view = self._camera.repeat()
+        else:
+            self._stage.move_objects(truth.frames[1:])
+            view, self._drawn = self._camera.capture(truth.frames[0]), np.array(truth.frames)
         if self._snapshot:
             self._snapshot.add(self._world, truth, view)
         return truth, Image(view.shape[1], view.shape[0], view.reshape(-1).data)
@@ -75,6 +81,7 @@ class Simulation:
             return Taken(label, agent)
         self._world = replace(self._world, agents=(*self._world.agents, agent))
         self._stage.add(shape := scenery.agent(agent))
+        self._drawn = None
         self._referee.admit(agent, self._physics.add_fixed(shape))
         return Taken(label)
 

@@ -1,5 +1,6 @@
 """The bold patterns that agents wear."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from schemas.world import Agent
 WIDTH_PX, HEIGHT_PX = 512, 256  # All the way round, and from top to bottom.
 REPEATS = 8  # Of a pattern round a cylinder: at 1.5 m each is six of the camera's pixels.
 INK, PAPER = 22, 240
+MAX_PIXELS = 50_000_000  # Of a picture file: a phone's photo.
 
 
 def _half(t: np.ndarray) -> np.ndarray:
@@ -60,6 +62,20 @@ def paint(texture: str) -> np.ndarray:
         raise InputError(
             f'The texture "{texture}" is no pattern or file. {suggest(Path(texture).name, PATTERNS)}'
         )
-    if (picture := cv2.imread(texture)) is None:
-        raise InputError(f"{texture}: is not a picture that can be read. Save it as PNG or JPEG.")
-    return cv2.resize(picture, (WIDTH_PX, HEIGHT_PX), interpolation=cv2.INTER_AREA)
+    return cv2.resize(_read(texture), (WIDTH_PX, HEIGHT_PX), interpolation=cv2.INTER_AREA)
+
+
+def _read(file: str) -> np.ndarray:
+    from PIL import Image, ImageOps
+
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(file) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            drawn = ImageOps.exif_transpose(picture).convert("RGBA")
+    except Image.DecompressionBombError:
+        raise InputError(f"{file}: is larger than the limit of {MAX_PIXELS // 10**6} megapixels.") from None
+    except OSError:
+        raise InputError(f"{file}: is not a picture that can be read. Save it as PNG or JPEG.") from None
+    on_paper = Image.alpha_composite(Image.new("RGBA", drawn.size, (PAPER,) * 3), drawn)
+    return cv2.cvtColor(np.asarray(on_paper), cv2.COLOR_RGBA2BGR)

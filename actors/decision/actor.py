@@ -6,6 +6,7 @@ from graph.actor import Actor, Output
 from schemas.body import Drive, Neurons, Senses
 from schemas.command import Activity, Command, Order, Presence
 from schemas.description import Description
+from schemas.media import Image
 from schemas.message import SECOND_NS, Done, Envelope
 from schemas.phrase import Phrase
 from schemas.sightings import Sightings
@@ -74,6 +75,10 @@ class Decision(Actor):
     def on_sightings(self, sightings: Sightings) -> None:
         if self._executive and self._senses:
             self._mind.see(sightings, self.envelope, self._senses, self.now_s)
+
+    def on_camera(self, image: Image) -> None:
+        if self._executive and self._drive.speed_m_s:
+            self._mind.stall.see(image, bool(self._mind.holding), self._mind.where)
 
     def _think(self) -> None:
         executive, sensed = self._executive, self._vitals[BODY].last

@@ -113,6 +113,8 @@ class Executive:
             running = self._running or self._start_next()
             running.task = running.task or self._perform(running)
             try:
+                if mind.stall.noticed:
+                    raise GiveUp("se atoró con algo bajo", "stuck on something low")
                 move = next(running.task)
             except StopIteration:
                 self._finish(mind.note)
@@ -129,6 +131,7 @@ class Executive:
         mind, command = self._mind, self._queue.popleft()
         self._running = Running(command, mind.now_s, mind.where.walked_m, mind.where.heading_rad)
         mind.note, mind.attending = Phrase(), None
+        mind.stall.reset()
         assert self.source
         self._started(command, self.source)
         self._tell(Activity(command))

@@ -23,6 +23,7 @@ CLEAR_SHORT_M = 0.08  # A beam clears the cells that it crosses, up to this far 
 SIGHT_M = 1.8  # The camera can be relied on to this distance.
 NEAR_CELLS = 20  # What steering and the reflex attend to.
 RECENT_M = 4.0  # After walking this far, dead reckoning has drifted too much to dodge by an old echo.
+GLIMPSED = -1
 
 
 class FloorMap:
@@ -31,12 +32,13 @@ class FloorMap:
         across = np.linspace(-0.5, 0.5, ARC_POINTS) * math.radians(robot.ranges.cone_deg)
         self._rays = np.exp(1j * np.add.outer([side_rad, 0, -side_rad], across)).tolist()
         self._half_view_rad = math.radians(robot.camera.field_deg) / 2
-        self._mark_within_m = min(MARK_WITHIN_M, robot.ranges.max_m * 0.95)
+        self._max_m = robot.ranges.max_m * 0.95
         self._floor_drop_m = FLOOR_SHARE * robot.ranges.height_m
         self._near_cells = NEAR_CELLS + round(robot.head_m / CELL_M)
         self.origin = -complex(CELLS, CELLS) * CELL_M / 2
         self._echoes = np.zeros((CELLS, CELLS), np.float32)
-        """By row (y) and column (x): 0 if free, else `RECENT_M` more than the distance walked at its echo."""
+        """By row (y) and column (x): 0 if free, else `RECENT_M` more than the distance walked at its echo.
+        An echo from beyond `MARK_WITHIN_M` is `GLIMPSED`."""
         self._cleared = np.zeros((CELLS, CELLS), np.int32)  # The reading that last found each cell free.
         self._close = np.zeros((CELLS, CELLS), np.int32)
         """The reading at which a close echo lapses. While the robot moves nothing else clears it, or a cone
@@ -71,19 +73,23 @@ class FloorMap:
         for rays, range_m in zip(self._rays, senses.ranges_m, strict=True):
             axis = rays[ARC_POINTS // 2]
             drop_m = -range_m * math.radians(senses.pitch_deg * axis.real + senses.roll_deg * axis.imag)
-            if range_m < self._mark_within_m and drop_m < self._floor_drop_m:
-                self._mark([head.at + ahead * range_m * ray for ray in rays], range_m < CLOSE_M)
+            if range_m < self._max_m and drop_m < self._floor_drop_m:
+                self._mark([head.at + ahead * range_m * ray for ray in rays], range_m)
 
-    def _mark(self, arc: list[complex], close: bool) -> None:
+    def _mark(self, arc: list[complex], range_m: float) -> None:
         """Marks the part of the arc that other readings have not just found free, or else the likeliest."""
         cells = [self.cell(point)[::-1] for point in arc]
         cleared = [self._cleared.item(cell) for cell in cells]
         latest = max(min(cleared), self._readings - TRUSTED_READINGS)
         for point, cell, reading in zip(arc, cells, cleared, strict=True):
-            if reading <= latest:
+            if reading > latest:
+                continue
+            if range_m < MARK_WITHIN_M:
                 self._echoes[cell], self._exact[cell] = self._walked_m + RECENT_M, point
-                if close:
+                if range_m < CLOSE_M:
                     self._close[cell] = self._readings + TRUSTED_READINGS
+            elif not self._echoes.item(cell):
+                self._echoes[cell], self._exact[cell] = GLIMPSED, point
 
     def occupied(self) -> np.ndarray:
         return (self._echoes > 0) | (self._close > self._readings)
@@ -109,11 +115,18 @@ class FloorMap:
 
     def near(self, point: complex) -> np.ndarray:
         """The recent echoes round `point`, relative to it."""
-        column, row = self.cell(point)
-        reach = self._near_cells
-        window = slice(max(row - reach, 0), row + reach), slice(max(column - reach, 0), column + reach)
+        window = self._window(point)
         recent = (self._echoes[window] > self._walked_m) | (self._close[window] > self._readings)
         return self._exact[window][recent] - point
+
+    def remembered(self, point: complex) -> np.ndarray:
+        """Every echo round `point`, relative to it."""
+        window = self._window(point)
+        return self._exact[window][self._echoes[window] != 0] - point
+
+    def _window(self, point: complex) -> tuple[slice, slice]:
+        (column, row), reach = self.cell(point), self._near_cells
+        return slice(max(row - reach, 0), row + reach), slice(max(column - reach, 0), column + reach)
 
     def forget(self) -> None:
         """Keeps only the recent echoes, so that everywhere is worth a new look."""

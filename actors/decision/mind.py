@@ -11,6 +11,7 @@ from actors.decision.circuits import Compass, Motives
 from actors.decision.floor_map import FloorMap
 from actors.decision.reckoning import Reckoning
 from actors.decision.reflex import Reflex
+from actors.decision.stall import Stall
 from actors.decision.things import Thing, Things
 from schemas.body import ORDINARY_HZ, Drive, Senses
 from schemas.description import Description
@@ -52,6 +53,7 @@ class Mind:
         self.where = Reckoning(robot)
         self.floor = FloorMap(robot)
         self.things = Things()
+        self.stall = Stall(robot)
         self.motives, self.compass, self.reflex = Motives(), Compass(), Reflex(robot)
         self.now_s = 0.0
         self.gripping = False
@@ -70,7 +72,8 @@ class Mind:
         where = self.where
         where.advance(drive, now_s - self.now_s, senses.heading_deg, sensed_ns)
         self.now_s, self.gripping = now_s, senses.gripping
-        self.floor.sense(where.head, senses, where.walked_m, bool(drive.speed_m_s or drive.turn))
+        self.floor.sense(where.head, senses, where.walked_m, drive.moves)
+        self.stall.feel(senses, where)
         self._obstacles = self.floor.near(where.at)
         self._around = self._obstacles * cmath.rect(1, -where.heading_rad)
 
@@ -92,6 +95,11 @@ class Mind:
         speed_m_s = move.speed_m_s and self.reflex.limit_speed(move.speed_m_s, self._around)
         turn = self.reflex.limit_turn(move.turn, self._around)
         return Move(speed_m_s, turn, move.bend_rad if speed_m_s and turn else 0.0)
+
+    def backing_m_s(self, speed_m_s: float) -> float:
+        """Blind behind, it brakes for any echo that it remembers there, however old or distant it was."""
+        behind = self.floor.remembered(self.where.at) * cmath.rect(1, -self.where.heading_rad)
+        return self.reflex.limit_speed(speed_m_s, behind)
 
     def has_room(self) -> bool:
         """To turn right round."""

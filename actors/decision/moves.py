@@ -15,6 +15,7 @@ SHUFFLE_M = 0.1
 TURN_TRIES = 3
 TURN_RETREAT_M = 0.15  # For each try: the robot never backs far unasked.
 ON_TRACK_RAD = 0.35
+DEFLECTED_RAD, DEFLECTED_S = 0.2, 1.5  # A walk that stays so far off its heading is sliding along something.
 LOOK_S = 0.4  # Standing for this long gives the camera a few steady frames.
 
 
@@ -26,9 +27,16 @@ def wait(mind: Mind, seconds: float) -> Task[None]:
 
 def walk(mind: Mind, sign: int, until_walked_m: float, heading_rad: float) -> Task[bool]:
     """Holds a heading, forward or backward, up to a reading of the odometer. False if blocked first."""
+    straight_s = mind.now_s
     while (left_m := until_walked_m - mind.where.walked_m) > ARRIVED_M:
-        speed_m_s = sign * min(mind.cruise_m_s, left_m / THINK_S)
-        move = mind.safe(Move(speed_m_s, mind.turn_for(mind.where.angle_to(heading_rad))))
+        if abs(error_rad := mind.where.angle_to(heading_rad)) < DEFLECTED_RAD:
+            straight_s = mind.now_s
+        elif mind.now_s - straight_s > DEFLECTED_S:
+            raise GiveUp("algo que no alcanza a ver lo desvía", "something unseen turns it aside")
+        speed_m_s = min(mind.cruise_m_s, left_m / THINK_S)
+        if sign < 0:
+            speed_m_s = mind.backing_m_s(-speed_m_s)
+        move = mind.safe(Move(speed_m_s, mind.turn_for(error_rad)))
         if not move.speed_m_s:
             return False
         yield move

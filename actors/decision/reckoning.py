@@ -13,6 +13,7 @@ TRACK_STEP_M = 0.05
 TRACK_POINTS = 60
 WAG_FILTER_S = 0.35  # In a turn the head wags with each cycle, so the IMU corrects the heading only slowly.
 LEGS_LAG_S = 0.12
+SLIDING_S = 0.09  # The body's lag when the legs stop.
 SIDESLIP_RAD = 0.2  # Measured: in a curve the body drifts inward, by this angle at a `turn` of 1.
 NECK_SHARE = 0.35  # How much of the head's angle to the body shows in its position.
 
@@ -39,6 +40,8 @@ class Reckoning:
         """The body's, counting whole turns."""
         self.walked_m = 0.0
         """Forward and backward alike."""
+        self.advanced_m = 0.0
+        """Forward, less backward."""
         self.head = Viewpoint(complex(robot.head_m), 0.0)
         self.bend_rad = self._speed_m_s = 0.0
         self._first_deg = 0
@@ -52,12 +55,14 @@ class Reckoning:
         head_rad = self.head.heading_rad + math.remainder(
             math.radians(imu_deg - self._first_deg) - self.head.heading_rad, math.tau
         )
-        self.bend_rad = towards(self.bend_rad, drive.bend_rad, BEND_RAD_S * elapsed_s)
+        self.bend_rad = towards(self.bend_rad, drive.bend_rad, BEND_RAD_S * elapsed_s * drive.moves)
         self.heading_rad += drive.turn * self._pivot_rad_s * elapsed_s
         self.heading_rad += (head_rad - self.bend_rad - self.heading_rad) * min(elapsed_s / WAG_FILTER_S, 1)
-        self._speed_m_s += (drive.speed_m_s - self._speed_m_s) * min(elapsed_s / LEGS_LAG_S, 1)
+        lag_s = LEGS_LAG_S if drive.moves else SLIDING_S
+        self._speed_m_s += (drive.speed_m_s - self._speed_m_s) * min(elapsed_s / lag_s, 1)
         self.at += cmath.rect(self._speed_m_s * elapsed_s, self.heading_rad + SIDESLIP_RAD * drive.turn)
         self.walked_m += abs(drive.speed_m_s) * elapsed_s
+        self.advanced_m += drive.speed_m_s * elapsed_s
         neck_rad = self.heading_rad + NECK_SHARE * (head_rad - self.heading_rad)
         self.head = Viewpoint(self.at + cmath.rect(self._head_m, neck_rad), head_rad)
         self._history.append((sensed_ns, self.head))

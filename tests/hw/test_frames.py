@@ -53,3 +53,13 @@ def test_the_firmware_speaks_the_same_vectors(emulator):
                 pass
             assert Status.of(answers[0]).bad_frames == 0
         assert Status.of(answers[0]).setup_id == 0xC0DB0001
+
+
+AWKWARD = st.lists(st.sampled_from(b"\xc0\xdb\xdc\xdd\x00\x01"), max_size=162).map(bytes)
+
+
+@given(AWKWARD, AWKWARD)
+def test_escapes_survive_and_garbage_made_of_them_does_no_harm(garbage, payload):
+    frame = Frame(Kind.STATUS, 0xDB, payload)
+    assert Parser().feed(garbage + frame.encode()) == [frame]
+    assert (Status.of(frame) is not None) == (len(payload) == len(VECTORS[0][0].payload))

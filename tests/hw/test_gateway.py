@@ -203,6 +203,7 @@ def test_a_calibration_as_people_save_it(tmp_path):
     for text, error in (
         ('{"version": 1, "version": 1}', "given twice"),
         ('{"version": 1, "strde": 1}', "strde"),
+        ('{"version": 1, "servos": {"swing_0_lef": {"max_deg": 5}}}', '"swing_0_lef" is no joint'),
     ):
         path.write_text(text)
         with pytest.raises(InputError, match=error):

@@ -42,9 +42,41 @@ def test_other_lengths_walk_and_turn(robot, tmp_path, segments):
     assert summary["pose"]["heading_deg"] == pytest.approx(90, abs=10)
 
 
-def test_raised_it_climbs_30_mm(robot):
-    step = "walls: [{points: [[1.5, -1], [1.5, 1]], height_m: 0.03, thickness_m: 2}]\n"
-    assert robot("sube y luego avanza un metro y medio", step)["pose"]["x_m"] > 1.2
+@pytest.mark.parametrize(("first", "height_m"), [("", 0.03), ("sube y luego ", 0.05)])
+def test_it_climbs_a_step(robot, first, height_m):
+    step = f"walls: [{{points: [[1.5, -1], [1.5, 1]], height_m: {height_m}, thickness_m: 2}}]\n"
+    assert robot(f"{first}avanza un metro y medio", step)["pose"]["x_m"] > 1.2
+
+
+@pytest.mark.parametrize(
+    ("walls", "note"),
+    [
+        ("{points: [[0.6, -2], [0.6, 2]], height_m: 0.06}", "stuck"),
+        (
+            "{points: [[1.6, -2], [1.6, 2]], height_m: 0.05, thickness_m: 2}, {points: [[2, -2], [2, 2]]}",
+            "stuck",
+        ),
+        ("{points: [[0.1, 2], [1.1, -2]], height_m: 0.06}", "turns it aside"),
+    ],
+    ids=["seen", "ranged", "oblique"],
+)
+def test_it_says_when_something_low_holds_it(milpies, tmp_path, walls, note):
+    (world := tmp_path / "world.yaml").write_text(f"version: 1\nwalls: [{walls}]")
+    assert (
+        note in milpies("robot", "--fast", "--local", "--world", world, "--say", "avanza dos metros").stdout
+    )
+
+
+def test_a_corridor_that_always_looks_the_same_is_no_stall(robot):
+    corridor = "walls: [{points: [[-1, 0.3], [30, 0.3]]}, {points: [[-1, -0.3], [30, -0.3]]}]\n"
+    assert robot("avanza un metro y medio", f"{corridor}floor: {{tile_contrast: 0}}")["pose"]["x_m"] > 1.4
+
+
+def test_it_does_not_back_into_a_wall_that_it_has_faced_from_afar(robot):
+    summary = robot(
+        "da media vuelta y luego retrocede dos metros", "walls: [{points: [[1.9, -3], [1.9, 3]]}]\n"
+    )
+    assert summary["collisions"] == NO_COLLISIONS and summary["pose"]["x_m"] > 1.1
 
 
 @pytest.mark.parametrize("wall", ["[1.2, -3], [1.2, 3]", "[-1, -1], [4, 1]", "[1.2, 0.08], [3, 0.08]"])

@@ -114,3 +114,27 @@ def test_the_start_of_a_run_is_no_fault():
     bench.send("description", ROBOT)
     bench.run(1)
     assert not bench.sent["targets"][-1].stale
+
+
+def test_a_stop_lowers_the_legs_and_swings_none(walking):
+    moving = walking.sent["targets"][-1].angles_rad
+    stand(walking, Drive())
+    last = walking.sent["targets"][-1]
+    assert last.angles_rad[:16] == moving[:16] and any(moving[16:32]) and not any(last.angles_rad[16:32])
+    assert last.idle  # So a body that is armed afresh does not jump to this pose.
+
+
+def stand(bench, drive):
+    for _ in range(10):
+        bench.send("drive", drive)
+        bench.run(0.04)
+
+
+@pytest.mark.parametrize("command", [WALK, Drive(height=1)])
+def test_after_a_freeze_nothing_moves_until_a_command(walking, command):
+    walking.run(0.2)
+    frozen, since = walking.sent["targets"][-1].angles_rad, len(walking.sent["targets"])
+    stand(walking, Drive())
+    assert {(t.angles_rad, t.idle) for t in walking.sent["targets"][since:]} == {(frozen, True)}
+    stand(walking, command)
+    assert walking.sent["targets"][-1].angles_rad != frozen and not walking.sent["targets"][-1].idle
