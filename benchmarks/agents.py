@@ -8,7 +8,7 @@ import argparse
 import cmath
 import math
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,9 +16,12 @@ import cv2
 import numpy as np
 from msgspec.structs import replace
 
+from actors.perception.actor import Perception
 from benchmarks.simulated_runs import simulate
+from graph.testing import Bench
 from schemas.description_file import load_description
-from schemas.sightings import Sightings
+from schemas.media import Image
+from schemas.sightings import Look, Sightings
 from schemas.world import Agent, Truth, Wall
 from sim import photos, random_world, textures
 
@@ -29,6 +32,8 @@ ROOM = Wall(((-2.2, -2.2), (2.2, -2.2), (2.2, 2.2), (-2.2, 2.2), (-2.2, -2.2)))
 FIELD_DEG = load_description().camera.field_deg
 MATCH_DEG = 4.0
 CLEAR_DEG = 3.0  # Between an agent and the picture's side, or another agent.
+LATER_VIEWS = 12
+NEAR_M = 0.9
 UNTAUGHT = sorted(textures.PATTERNS.keys() - textures.KNOWN.values())
 
 
@@ -68,14 +73,44 @@ def answers(
                 yield index, "missed", math.nan, math.nan
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rooms", type=int, default=60)
-    parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
-    options = parser.parse_args()
+def one_viewpoint(seeds: range) -> None:
+    """Teaches a texture from where the robot stands, then shows it, and a stranger, from anywhere."""
+    robot, rows = load_description(), defaultdict(list)
+
+    def shown(bench: Bench, rgb: np.ndarray) -> list[str]:
+        bench.send("camera", Image(rgb.shape[1], rgb.shape[0], rgb.reshape(-1).data))
+        bench.run(0.1)
+        return [one.name for one in bench.sent["sightings"][-1].seen]
+
+    for seed in seeds:
+        rng, bench = np.random.default_rng(seed), Bench(Perception())
+        with tempfile.TemporaryDirectory() as folder:
+            pattern, other = map(str, rng.choice(UNTAUGHT, 2, replace=False))
+            kind, texture = (
+                ("pattern", pattern)
+                if seed % 2
+                else ("novel texture", novel_texture(Path(folder, "a.png"), rng))
+            )
+            (rgb, distance_m, _), *later = photos.photograph(texture, 1 + LATER_VIEWS, robot, rng)
+        bench.send("description", robot)
+        bench.send("looks", Look("new", "attractive"))
+        while not bench.sent["taken"]:
+            shown(bench, rgb)
+        known = np.mean(["new" in shown(bench, view) for view, _, _ in later])
+        strangers = photos.photograph(other, LATER_VIEWS // 3, robot, rng)
+        mistaken = np.mean(["new" in shown(bench, view) for view, _, _ in strangers])
+        rows[f"{kind}, from {'under' if distance_m < NEAR_M else 'over'} {NEAR_M} m"].append(
+            (known, mistaken)
+        )
+    for title, table in sorted(rows.items()):
+        known, mistaken = np.mean(table, axis=0)
+        print(f"{title}: {len(table)} taught; known in {known:.1%} of views, strangers {mistaken:.1%}")
+
+
+def turning(seeds: range) -> None:
     counts: dict[str, Counter[str]] = {}
     errors = []
-    for seed in range(options.first_seed, options.first_seed + options.rooms):
+    for seed in seeds:
         rng = np.random.default_rng(seed)
         with tempfile.TemporaryDirectory() as folder:
             worn = [*textures.KNOWN.items(), ("untaught pattern", str(rng.choice(UNTAUGHT)))]
@@ -103,6 +138,16 @@ def main() -> None:
         print(f"{truth}: {right / row.total():.1%} right of {row.total()} views, {dict(row)}")
     bearing_deg, distance = np.percentile(errors, 95, axis=0)
     print(f"95% of right answers are within {bearing_deg:.1f}° and {distance:.0%} of the distance")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rooms", type=int, default=60)
+    parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
+    parser.add_argument("--one-viewpoint", action="store_true", help="measure learning the agent in view")
+    options = parser.parse_args()
+    seeds = range(options.first_seed, options.first_seed + options.rooms)
+    (one_viewpoint if options.one_viewpoint else turning)(seeds)
 
 
 if __name__ == "__main__":

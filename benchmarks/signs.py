@@ -88,6 +88,22 @@ def speed(data: Path, python: str) -> None:
         print(f"nobody in a {name} scene: {cpu_s / IDLE_S:.1%} of a core")
 
 
+def delay(data: Path) -> None:
+    """From the picture in which a sign appears to the one that completes it, and that picture's CPU time."""
+    new_reader, delays_ms = Signs().readers(), defaultdict(list)
+    for sample in dataset.samples(data / "lsm_tec", "landmarks"):
+        reader, photo = new_reader(), recordings.still(sample.path)
+        assert photo is not None
+        for time_ns, encoded in filmed(photo, 1.5, 2):
+            began_s = time.process_time()
+            if (read := reader.picture(time_ns, encoded)) and read.commands:
+                kind = "stop" if sample.label == "B" else "other commands"
+                delays_ms[kind].append(time_ns / 1e6 + 1000 * (time.process_time() - began_s))
+                break
+    for kind, found in delays_ms.items():
+        print(f"{kind}: median {np.median(found):.0f} ms, longest {max(found):.0f} ms, of {len(found)}")
+
+
 def clips(data: Path) -> dict[str, list[Clip]]:
     """lsm_avalos_seq, taken to be 4:3 at 30 frames a second, which it does not state."""
     found = defaultdict(list)
@@ -182,7 +198,7 @@ def calibration(answers: list[tuple[str, Read]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=("speed", "unseen", "left-out"))
+    parser.add_argument("job", choices=("speed", "delay", "unseen", "left-out"))
     parser.add_argument("--data", type=Path, default=os.environ.get("MILPIES_DATA"), help="the recordings")
     parser.add_argument("--mediapipe", metavar="PYTHON", help="of an environment with mediapipe==0.10.21")
     options = parser.parse_args()
@@ -191,7 +207,7 @@ def main() -> None:
     if options.job == "speed":
         speed(options.data / "signs", options.mediapipe)
     else:
-        (unseen if options.job == "unseen" else left_out)(options.data / "signs")
+        {"delay": delay, "unseen": unseen, "left-out": left_out}[options.job](options.data / "signs")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ CYCLES = 6  # Across the patch: finer detail is lost at a distance.
 SIZE = (2 * CYCLES + 1) * (CYCLES + 1)
 
 _STEPS = (np.arange(PATCH_PX) + 0.5) * 2 / PATCH_PX - 1
-_ACROSS, _TOWARDS = np.sin(_STEPS * HALF_ARC_RAD), np.cos(_STEPS * HALF_ARC_RAD)
+_ARC_RAD = _STEPS * HALF_ARC_RAD
 _WINDOW = np.outer(*[np.cos(_STEPS * math.pi / 2)] * 2)
 _WAVES = np.exp(-1j * math.pi * np.outer(np.arange(-CYCLES, CYCLES + 1), _STEPS))
 # Stresses the harmonics, which tell apart patterns that repeat on the same lattice.
@@ -33,12 +33,12 @@ def locate(outline: Outline, lens: Lens) -> tuple[float, float]:
     return (left + right) / 2, 1 / math.sin((left - right) / 2)
 
 
-def describe(grey: np.ndarray, outline: Outline, lens: Lens) -> np.ndarray:
-    """A unit vector of `SIZE` values, none negative."""
+def describe(grey: np.ndarray, outline: Outline, lens: Lens, aside_rad: float = 0.0) -> np.ndarray:
+    """A unit vector of `SIZE` values, none negative, of the surface that far round from its middle."""
     bearing, radii = locate(outline, lens)
-    along = radii - _TOWARDS
-    depth = along * math.cos(bearing) + _ACROSS * math.sin(bearing)
-    leftward = along * math.sin(bearing) - _ACROSS * math.cos(bearing)
+    along, across = radii - np.cos(_ARC_RAD + aside_rad), np.sin(_ARC_RAD + aside_rad)
+    depth = along * math.cos(bearing) + across * math.sin(bearing)
+    leftward = along * math.sin(bearing) - across * math.cos(bearing)
     scale = lens.focal_px / depth
     middle_y = max(lens.horizon_y, outline.top + HALF_HEIGHT_RADII * scale[PATCH_PX // 2])
     where = np.empty((PATCH_PX, PATCH_PX, 2), np.float32)  # OpenCV counts from a pixel's centre.

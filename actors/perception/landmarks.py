@@ -28,7 +28,7 @@ Hue = Annotated[float, Meta(ge=0, le=360)]
 Box = tuple[int, int, int, int]
 
 
-class Look(msgspec.Struct, frozen=True):
+class Appearance(msgspec.Struct, frozen=True):
     hue_deg: Hue
     width_m: Length
     height_m: Length
@@ -36,10 +36,12 @@ class Look(msgspec.Struct, frozen=True):
 
 class Catalogue(msgspec.Struct, frozen=True):
     version: Literal[1]
-    objects: dict[str, Look] = {}
+    objects: dict[str, Appearance] = {}
     places: dict[str, Hue] = {}
 
     def __post_init__(self) -> None:
+        if both := sorted(self.objects.keys() & self.places.keys()):
+            raise ValueError(f'"{both[0]}" is both an object and a place.')
         hues = [("magenta", MAGENTA_DEG), *self.hues()]
         for index, (name, hue) in enumerate(hues):
             for other, other_hue in hues[:index]:
@@ -105,7 +107,7 @@ class Landmarks:
         return min(by_width, lens.focal_px * MARKER_BAND_M / height + MARKER_DIAMETER_M / 2)
 
 
-def _object_depth(look: Look, box: Box, area: int, camera: Camera, lens: Lens) -> float | None:
+def _object_depth(look: Appearance, box: Box, area: int, camera: Camera, lens: Lens) -> float | None:
     _, y, width, height = box
     foot_px = y + height - lens.horizon_y
     elongation = max(width / height, height / width) / max(

@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from actors import recordings
 from actors.perception.lens import Lens
 from actors.perception.outlines import Outline, find_outlines
 from actors.perception.views import variations
@@ -13,18 +14,15 @@ from actors.perception.vision import to_working_size
 from schemas.description import Camera
 from schemas.errors import InputError
 
+MAX_TALLNESS = 4  # Height over width. A thinner strip would grow without bound at the working width.
 ZOOMS = (2, 6)  # A photo from another camera may be through a longer lens, or cropped.
 
 
 def read_grey(path: Path) -> np.ndarray:
-    encoded = np.frombuffer(path.read_bytes(), np.uint8)
-    try:
-        grey = cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE)
-    except cv2.error:  # Empty, or past OpenCV's limit of pixels.
-        grey = None
-    if grey is None or grey.shape[0] > 4 * grey.shape[1]:
+    photo = recordings.still(path)
+    if photo is None or photo.shape[0] > MAX_TALLNESS * photo.shape[1]:
         raise InputError(f"{path}: is not a photo that can be read. Save it as PNG or JPEG.")
-    return grey
+    return cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY) if photo.ndim == 3 else (photo >> 8).astype(np.uint8)
 
 
 def widest_agent(grey: np.ndarray) -> Outline | None:

@@ -11,6 +11,7 @@ from schemas.phrase import Phrase
 from schemas.sightings import AGENT_DIAMETER_M, Lesson, Look
 
 FEWEST_FRAMES = 3
+LEARNED_EVERY = 3  # Frames. Neighbours add little, and each takes some milliseconds to learn.
 STEP_RAD = 0.25  # An agent's bearing changes less between two frames, even as the robot turns.
 SIZE_RATIO = 1.3  # Likewise its distance.
 
@@ -33,7 +34,8 @@ class Study:
         outlines = [outline for outline in scene.outlines if self._is_same(outline, scene.lens)]
         if chosen := min(outlines, key=rank, default=None):
             self._place = descriptor.locate(chosen, scene.lens)
-            self._views.append(views.variations(scene.grey, chosen, scene.lens))
+            seen = scene.grey, chosen, scene.lens
+            self._views.append(views.variations(*seen) + views.flanks(*seen))
 
     def problem(self) -> Phrase:
         if len(self._views) < FEWEST_FRAMES:
@@ -45,7 +47,9 @@ class Study:
     def lesson(self) -> Lesson:
         known = self._library.agents.get(self.look.name)
         diameter_m = known.diameter_m if known else AGENT_DIAMETER_M
-        return Lesson(self.look.name, self.look.valence, diameter_m, views.flattened(self._views))
+        return Lesson(
+            self.look.name, self.look.valence, diameter_m, views.flattened(self._views[::LEARNED_EVERY])
+        )
 
     def _is_same(self, outline: Outline, lens: Lens) -> bool:
         if not self._place:

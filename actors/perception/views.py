@@ -9,21 +9,35 @@ from actors.perception.outlines import Outline
 
 FAR_WIDTHS_PX = (30, 20, 15)  # An agent's width in the head camera at about 0.75, 1.1 and 1.5 m.
 MISJUDGED = (1.0, 0.93, 1.07)  # The share of its true width that an outline may have.
+ASIDE_RAD = (-0.55, -0.3, 0.3, 0.55)  # Any further, and the patch would pass the outline.
 
 
 def variations(grey: np.ndarray, outline: Outline, lens: Lens) -> list[np.ndarray]:
     """The agent as it is in the picture, and then as it would look further off or less well outlined."""
     width, middle = outline.width, outline.middle
-    pictures = [grey]
-    for scale in (far / width for far in FAR_WIDTHS_PX if far < width):
-        size = round(WORKING_WIDTH_PX * scale), max(1, round(len(grey) * scale))
-        pictures.append(cv2.resize(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), grey.shape[::-1]))
     outlines = [
         outline._replace(left=middle - k * width / 2, right=middle + k * width / 2) for k in MISJUDGED
     ]
-    return [descriptor.describe(picture, each, lens) for picture in pictures for each in outlines]
+    return [
+        descriptor.describe(picture, each, lens) for picture in _receding(grey, width) for each in outlines
+    ]
+
+
+def flanks(grey: np.ndarray, outline: Outline, lens: Lens) -> list[np.ndarray]:
+    """What can be seen of the agent's other sides, for when there is no picture from there."""
+    pictures = _receding(grey, outline.width)
+    return [descriptor.describe(picture, outline, lens, aside) for picture in pictures for aside in ASIDE_RAD]
 
 
 def flattened(by_picture: list[list[np.ndarray]]) -> tuple[tuple[float, ...], ...]:
     """As a `Lesson` holds them."""
     return tuple(tuple(view.tolist()) for views in by_picture for view in views)
+
+
+def _receding(grey: np.ndarray, width_px: float) -> list[np.ndarray]:
+    """The picture, and then with only the detail that would be left of an agent so wide, further off."""
+    pictures = [grey]
+    for scale in (far / width_px for far in FAR_WIDTHS_PX if far < width_px):
+        size = round(WORKING_WIDTH_PX * scale), max(1, round(len(grey) * scale))
+        pictures.append(cv2.resize(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), grey.shape[::-1]))
+    return pictures

@@ -55,7 +55,7 @@ def samples(folder: Path, method: Method, videos: bool = False) -> list[Sample]:
     suffixes = PHOTOS + (point_clouds.SUFFIXES if method == "depth" else ()) + (VIDEOS if videos else ())
     manifest = folder / "manifest.csv"
     rows = {_key(row["path"]): row for row in manifests.read(manifest)} if manifest.exists() else {}
-    signers = sorted({row.get("signer", "") for row in rows.values()})
+    signers = sorted({_key(row["signer"]) for row in rows.values() if row.get("signer")})
     found = []
     for inner in sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] not in "._"):
         name = unicodedata.normalize("NFC", inner.name).upper()
@@ -67,9 +67,9 @@ def samples(folder: Path, method: Method, videos: bool = False) -> list[Sample]:
         for at, path in enumerate(paths):
             row = rows.get(_key(path.relative_to(folder).as_posix()), {})
             # With too few signers known, neighbours in name order stay together: they are often one burst.
-            by_signer = row and len(signers) >= FOLDS
-            fold = signers.index(row["signer"]) % FOLDS if by_signer else at * FOLDS // len(paths)
-            found.append(Sample(path, label, fold, row.get("framing", "").endswith("_rot")))
+            by_signer = row.get("signer") and len(signers) >= FOLDS
+            fold = signers.index(_key(row["signer"])) % FOLDS if by_signer else at * FOLDS // len(paths)
+            found.append(Sample(path, label, fold, row.get("framing", "").lower().endswith("_rot")))
     if not found:
         raise InputError(f"{folder}: has no pictures in folders named for their letters, such as A/1.jpg.")
     return found
@@ -129,5 +129,5 @@ def _described(method: Method, picture: np.ndarray) -> Iterator[np.ndarray]:
                 yield described[0]
 
 
-def _key(path: str) -> str:
-    return unicodedata.normalize("NFC", path).replace("\\", "/").casefold()
+def _key(written: str) -> str:
+    return unicodedata.normalize("NFC", written).replace("\\", "/").casefold()

@@ -36,6 +36,8 @@ class Outcome(NamedTuple):
 def evaluate(folders: list[Path], actor: "Signs", plot: Path) -> dict[str, Any]:
     """Plays each file to the whole recogniser, as `see` does."""
     _check_writable(plot)
+    if plot.suffix.lower() not in plots.FORMATS:
+        raise InputError(f"{plot}: a plot's name must end in {', '.join(plots.FORMATS)}.")
     listed = [s for folder in folders for s in dataset.samples(folder, actor.recogniser, videos=True)]
     fair, new_reader = [sample for sample in listed if is_fair(sample)], actor.readers()
     outcomes = [

@@ -63,6 +63,8 @@ class Holds:
         self.fresh = False
         """Whether that hold would count."""
         self.progress = 0.0
+        self.complete_ns = 0
+        """When it would."""
         self._times: list[int] = []
         self._sights: list[Sight] = []
         self._counted = False
@@ -85,7 +87,9 @@ class Holds:
             not self._counted and label not in NOT_HELD and (not self._spent or self._spent[0] != label)
         )
         plain = self.chances[label] >= PLAIN and label not in STARTS
-        self.progress = min(1.0, held_ns / (rules.hold_ns * (BRISK if plain else 1))) if self.fresh else 0.0
+        needed_ns = round(rules.hold_ns * (BRISK if plain else 1))
+        self.progress = min(1.0, held_ns / needed_ns) if self.fresh else 0.0
+        self.complete_ns = self._times[0] + needed_ns
         if len(sights) < MIN_LOOKS:
             return None
         if self.progress == 1:

@@ -22,6 +22,7 @@ class Meaning:
     def __init__(self, vocabulary: Vocabulary, hold_ns: int, profile: Profile) -> None:
         self._vocabulary, self._hold_ns = vocabulary, hold_ns
         self.spelling: Spelling | None = None
+        self._commanded = False
         self.use(profile)
 
     def use(self, profile: Profile) -> None:
@@ -53,10 +54,14 @@ class Meaning:
         label = sign.label if sign.chances[sign.label] >= LIKELY else ""
         if self.spelling and label != PALM:
             return self._spell(self.spelling, label, sign, live)
+        if sign.replaces and self._commanded:  # That was no command, but the start of this letter.
+            self._commanded = False
+            return Evidence("signs", sign.onset_ns, (Candidate(STOP, sign.chances[label]),), label, live=live)
         opens = label == self._vocabulary.spelling_letter
         self.spelling = Spelling(self._vocabulary) if opens else None
         attention = label == self._vocabulary.attention_letter and sign.chances[label] >= SURE
         candidates = self._candidates(sign)
+        self._commanded = any(each.probability >= SURE and each.commands != STOP for each in candidates)
         if not attention and not candidates:
             return None
         return Evidence(

@@ -19,7 +19,9 @@ from schemas.evidence import STOP, STOP_FROM, SURE, Commands, Evidence
 from schemas.hands import Lesson, SignView, Spelled
 from schemas.message import to_ns
 
-LOOK_NS = to_ns(0.06)  # Every other picture of a webcam, and every one while a stop is being made.
+LOOK_NS = to_ns(
+    0.06
+)  # Every other picture of a webcam; but every one of a stop, and the one that ends a hold.
 
 
 class Read(NamedTuple):
@@ -137,8 +139,11 @@ class Reader:
         )
 
     def _due(self, time_ns: int) -> bool:
-        stopping = self._holds.fresh and likeliest(self._holds.chances) in self._meaning.rules.stops
-        if due := time_ns - self._looked_ns >= LOOK_NS or (stopping and time_ns > self._looked_ns):
+        holds = self._holds
+        urgent = holds.fresh and (
+            time_ns >= holds.complete_ns or likeliest(holds.chances) in self._meaning.rules.stops
+        )
+        if due := time_ns - self._looked_ns >= (1 if urgent else LOOK_NS):
             self._looked_ns = time_ns
         return due
 

@@ -5,6 +5,7 @@ import time
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from actors.perception.actor import MEMORY_KEY
 from actors.perception.commands import SAMPLES
@@ -73,12 +74,15 @@ def test_evaluation_covers_the_thesis_vigilances_and_draws_them(milpies, tmp_pat
     [
         ("missing.png", "No such file"),
         ("empty.png", "not a photo"),
+        ("huge.png", "over the limit"),
         ("blank.png", "shows no agent"),
         (None, "look like"),
     ],
 )
 def test_a_bad_lesson_is_refused_and_changes_nothing(milpies, tmp_path, photo, message):
     (tmp_path / "empty.png").touch()
+    if photo == "huge.png":
+        Image.new("1", (9000, 9000)).save(tmp_path / photo)
     cv2.imwrite(str(tmp_path / "blank.png"), np.full((120, 160), 128, np.uint8))
     path = tmp_path / photo if photo else min((SAMPLES / "rings").iterdir())
     assert message in milpies("agents", "teach", "new", "--as", "repulsive", path, status=2).stderr

@@ -18,7 +18,7 @@ def test_a_held_letter_commands_once_and_in_time_with_either_hand(signer, letter
     one = signer().hold(signer.pose(letter) * (mirror, 1, 1), 2)
     assert one.actions == [action]
     assert one.evidence[0].candidates[0].probability >= SURE
-    assert one.bench.envelopes["evidence"][0].sent_ns <= (0.17e9 if action == "stop" else 0.64e9)
+    assert one.bench.envelopes["evidence"][0].sent_ns <= (0.17e9 if action == "stop" else 0.61e9)
 
 
 def test_a_letter_counts_again_after_the_hand_changes_or_leaves(signer):

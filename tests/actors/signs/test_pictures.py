@@ -179,3 +179,11 @@ def test_photos_walk_the_robot(milpies, tec):
     run = milpies.json("robot", "--fast", "--local", "--world", "empty", *videos, "--duration", 4)
     assert [command["action"] for command in run["commands"]] == ["forward", "stop"]
     assert run["pose"]["x_m"] > 0.4
+
+
+@pytest.mark.data
+@pytest.mark.parametrize("letter", "AV")
+def test_a_letter_is_read_in_a_tenth_of_the_light(new_reader, tec, letter):
+    picture = recordings.still(tec(letter))
+    dark = (0.1 * picture + np.random.default_rng(0).normal(0, 3, picture.shape)).clip(0, 255)
+    assert watch(new_reader(), dark.astype(np.uint8)) == [letter]

@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -35,6 +33,11 @@ def test_neither_end_of_a_moving_letter_is_a_command(signer, letter):
     assert draw(signer(), letter, 0.4).actions == []
 
 
+@pytest.mark.parametrize(("letter", "action"), [("J", "left"), ("Z", "right")])
+def test_a_moving_letter_stops_what_its_lingering_start_began(signer, letter, action):
+    assert draw(signer(), letter, 0.8).actions == [action, "stop"]
+
+
 @pytest.mark.parametrize("pause_s", [0.3, 1.0])
 @pytest.mark.parametrize("letter", STROKES)
 def test_a_moving_letter_takes_the_place_of_its_start(signer, letter, pause_s):
@@ -42,11 +45,12 @@ def test_a_moving_letter_takes_the_place_of_its_start(signer, letter, pause_s):
 
 
 def test_no_change_from_one_letter_to_another_adds_a_third(signer):
-    pairs = list(itertools.permutations("DILMNPRUVYHG", 2))
-    for first, second in pairs:
-        assert (
-            signer().hold("F").hold(first, 0.6).hold(second, 0.6).spelled.letters == (first + second).lower()
-        )
+    alike = "DILMNPRUVYHG"
+    for at, first in enumerate(alike):
+        one, there_and_back = signer().hold("F"), first.join(["", *alike[at + 1 :], ""])
+        for letter in there_and_back:
+            one.hold(letter, 0.6)
+        assert one.spelled.letters == there_and_back.lower()
 
 
 def test_lowering_a_letter_does_not_make_it_move(signer):

@@ -90,7 +90,11 @@ def test_features_ignore_place_size_and_handedness(signer, letter, scale, shift,
 
 def test_a_signer_stays_in_one_fold_however_the_manifest_was_saved(tmp_path):
     drawn(tmp_path, "depth", 0)
-    rows = [f"{letter}\\{n}.png;niño {(n + at) % 5}" for at, letter in enumerate("SdW") for n in range(5)]
+    rows = [
+        f"{letter}\\{n}.png;{'Niño' if at else 'niño'} {(n + at) % 5}"
+        for at, letter in enumerate("SdW")
+        for n in range(5)
+    ]
     (tmp_path / "manifest.csv").write_text("\r\n".join(["Path;Signer", *rows, ";"]), "utf-8-sig")
     folds = {
         (sample.label, int(sample.path.stem)): sample.fold for sample in dataset.samples(tmp_path, "depth")

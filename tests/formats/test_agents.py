@@ -1,0 +1,24 @@
+"""Learned agents and a landmarks file, of version 1."""
+
+from pathlib import Path
+
+from actors.perception import evaluation
+from actors.perception.actor import VIGILANCE, load_library
+from actors.perception.commands import SAMPLES
+from actors.perception.landmarks import Appearance, Catalogue, load_catalogue
+from schemas.description_file import load_description
+
+HERE = Path(__file__).parent
+
+
+def test_learned_agents():
+    library = load_library((HERE / "agents.msgpack").read_bytes())
+    [agent] = library.agents.values()
+    assert (agent.name, agent.valence, agent.diameter_m) == ("araña", "repulsive", 0.2)
+    [matrix] = evaluation.confusions(SAMPLES, library, load_description().camera, [VIGILANCE])
+    assert matrix.counts["zigzags"]["araña"] >= 10 and matrix.counts["rings"]["araña"] == 0
+
+
+def test_a_landmarks_file():
+    expected = Catalogue(1, {"balón": Appearance(0, 0.05, 0.04)}, {"jardín": 125})
+    assert load_catalogue(str(HERE / "landmarks.yaml")) == expected
