@@ -1,18 +1,19 @@
 """The model store: third-party models are fetched at first use, checked by hash and cached."""
 
+import fcntl
 import hashlib
 import http.client
 import os
-import tempfile
+import shutil
 import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from graph import folders
+from graph import folders, patience
 from schemas.errors import InputError
 
-TIMEOUT_S = 300
+TIMEOUT_S = 120  # Of silence. A hub may take that long to begin a large file.
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,10 @@ class Model:
             return target
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
-                draft = Path(scratch, self.name)
-                draft.mkdir()
-                self.fetch(draft)
+            with patience.granted(), target.with_name(f".{self.name}.lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
                 if not target.is_dir():  # Another run may have fetched it meanwhile.
-                    draft.rename(target)
+                    self._fetch_into(target)
         except (OSError, http.client.HTTPException) as error:
             raise InputError(
                 f'The model "{self.name}" could not be fetched into {target.parent}: {error}. '
@@ -44,6 +43,16 @@ class Model:
                 "a copy of its folder."
             ) from None
         return target
+
+    def _fetch_into(self, target: Path) -> None:
+        draft = target.with_name(f".{self.name}.partial")
+        shutil.rmtree(draft, ignore_errors=True)  # What a killed download left.
+        draft.mkdir()
+        try:
+            self.fetch(draft)
+            draft.rename(target)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
 def store() -> Path:

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from graph import classes, control
+from graph import classes, control, patience
 from graph.actor import Actor
 from graph.bus import sockets
 from graph.bus.outlet import Outlet
@@ -62,7 +62,7 @@ class Loop:
         self._clock.epoch_ns = setup.epoch_ns or FOREVER
         self._edges = Edges(self.plan, self._clock, self._address, self._listener)
         ready(self)
-        actors = threading.Thread(target=self._live, name=self._name, daemon=True)
+        actors = self._thread = threading.Thread(target=self._live, name=self._name, daemon=True)
         actors.start()
         while (note := self._channel.receive()) and not isinstance(note, control.Stop):
             self._obey(note)
@@ -96,7 +96,8 @@ class Loop:
 
     def _answer(self, ping: control.Ping) -> None:
         doing = [(cell.now_ns, self._clock.waits) for cell in self._cells.values() if cell.busy]
-        self._channel.send(control.Pong(stuck=bool(doing) and doing == self._last_doing))
+        stuck = bool(doing) and doing == self._last_doing and self._thread not in patience.waiting
+        self._channel.send(control.Pong(stuck))
         self._last_doing = doing
         if self._edges.in_need(ping.loops):
             self._clock.soon(partial(self._edges.offer, ping.loops))

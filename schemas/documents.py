@@ -4,6 +4,7 @@ The wanted type decides what a scalar means, so `no` stays a word where text is 
 number where a number is.
 """
 
+import itertools
 import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from schemas.errors import InputError, suggest
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
 MAX_VALUES = 200_000  # With aliases expanded, which is what stops a "billion laughs".
+MAX_ERROR = 1200  # Characters. An error quotes the bad value, which may be most of the file.
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NULLS = {"", "~", "null"}
@@ -44,10 +46,16 @@ class Node:
         return node
 
     def error(self, problem: str) -> InputError:
-        return InputError(f"{self.where}: {problem}")
+        return _error(self.where, problem)
 
     def key_error(self, problem: str) -> InputError:
-        return InputError(f"{self.key_where}: {problem}")
+        return _error(self.key_where, problem)
+
+
+def _error(where: str, problem: str) -> InputError:
+    if len(problem) > MAX_ERROR:
+        problem = f"{problem[: MAX_ERROR // 2]}…{problem[-MAX_ERROR // 2 :]}"
+    return InputError(f"{where}: {problem}")
 
 
 def load(path: Path, kind: type[T]) -> T:
@@ -72,16 +80,17 @@ def parse(source: bytes | str, name: str, folder: Path | None = None) -> Node:
     def where(mark: Any) -> str:
         return f"{name}:{mark.line + 1}" if folder and mark else name
 
-    values = 0
+    def check(mark: Any, depth: int, count: int) -> None:
+        if depth > MAX_DEPTH:
+            raise InputError(f"{where(mark)}: is nested deeper than the limit of {MAX_DEPTH} levels.")
+        if count > MAX_VALUES:
+            raise InputError(f"{where(mark)}: has more than the limit of {MAX_VALUES} values, with aliases.")
+
+    values = itertools.count(1)
 
     def build(node: yaml.Node, depth: int) -> Node:
-        nonlocal values
-        values += 1
+        check(node.start_mark, depth, next(values))
         built = Node(None, where(node.start_mark), folder or Path())
-        if depth > MAX_DEPTH:
-            raise built.error(f"is nested deeper than the limit of {MAX_DEPTH} levels.")
-        if values > MAX_VALUES:
-            raise built.error(f"has more than the limit of {MAX_VALUES} values, counting aliases.")
         if isinstance(node, yaml.MappingNode):
             built.value = mapping(node, depth)
         elif isinstance(node, yaml.SequenceNode):
@@ -104,20 +113,31 @@ def parse(source: bytes | str, name: str, folder: Path | None = None) -> Node:
         return entries
 
     try:
-        root = yaml.compose(source, yaml.BaseLoader)
+        depth, counted = 0, itertools.count(1)
+        for event in yaml.parse(source, yaml.CBaseLoader):  # Before libyaml's composer, which recurses.
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.NodeEvent):
+                check(event.start_mark, depth, next(counted))
+        root = yaml.compose(source, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
-        problem, mark = error.problem, error.problem_mark
-        if "'\\t'" in str(error):
-            problem = "a tab is used for indenting; use spaces"
-        elif mark and "\xa0" in (mark.buffer or ""):
-            line = (mark.buffer or "").partition("\xa0")[0].count("\n") + 1
-            problem = f"{problem}. Line {line} has a no-break space, which YAML does not take for a space"
-        raise InputError(f"{where(mark)}: is not valid YAML: {problem}.") from None
-    except yaml.YAMLError:
+        raise InputError(f"{where(error.problem_mark)}: is not valid YAML: {_mend(error, source)}.") from None
+    except (yaml.YAMLError, UnicodeError):
         raise InputError(f"{name}: is not UTF-8 text. Save it as UTF-8.") from None
-    except RecursionError:
-        raise InputError(f"{name}: is nested deeper than the limit of {MAX_DEPTH} levels.") from None
     return Node(None, name) if root is None else build(root, 0)
+
+
+def _mend(error: yaml.MarkedYAMLError, source: bytes | str) -> str:
+    """libyaml's words, unless the cause is one that an editor does not show."""
+    lines = (source if isinstance(source, str) else source.decode(errors="replace")).splitlines()
+    at = error.problem_mark.line if error.problem_mark else 0
+    if any(line.lstrip(" ").startswith("\t") for line in lines[at : at + 1]):
+        return "a tab is used for indenting; use spaces"
+    for number, line in enumerate(lines, 1):
+        if "\xa0" in line:
+            return (
+                f"{error.problem}. Line {number} has a no-break space, which YAML does not take for a space"
+            )
+    return error.problem or ""
 
 
 def convert(node: Node, kind: Any, name: str) -> Any:

@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+LONGEST_NAME = 200  # Comparing takes time by the square of the length.
+
 
 class InputError(Exception):
     """Bad usage or input, exit status 2. The message says where, what and how to mend it."""
@@ -15,7 +17,7 @@ class RunError(Exception):
 def suggest(wrong: str, valid: Iterable[str]) -> str:
     """A sentence that names the valid value nearest to `wrong`, or lists them all."""
     by_folded = {name.casefold(): name for name in valid}
-    if nearest := difflib.get_close_matches(wrong.casefold(), by_folded, n=1):
+    if nearest := difflib.get_close_matches(wrong[:LONGEST_NAME].casefold(), by_folded, n=1):
         return f'Did you mean "{by_folded[nearest[0]]}"?'
     if not by_folded:
         return "There are none to choose from."

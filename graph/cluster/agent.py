@@ -1,9 +1,6 @@
 """The Ray actor that a run keeps on each machine: it takes in files, fetches models, and runs the relay."""
 
 import asyncio
-import contextlib
-import os
-import signal
 import threading
 import time
 from collections.abc import Callable
@@ -14,6 +11,7 @@ import msgspec
 from graph.cluster import parcel
 from graph.cluster.relay import Relay, Route
 from graph.launch import prepare
+from graph.launch.hosts import kill_here
 from graph.launch.ray_services import swept_folder
 from graph.plan import Plan
 from graph.versions import versions
@@ -52,8 +50,7 @@ class Agent:
         return time.monotonic_ns()
 
     def kill(self, pid: int) -> None:
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
+        kill_here(pid)
 
     def _in_loop(self, call: Callable[[], Any]) -> Any:
         async def work() -> Any:

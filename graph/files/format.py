@@ -15,6 +15,7 @@ from schemas.message import Queue
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 MAX_SECONDS = 1e9  # Nanoseconds must fit 63 bits.
+MAX_ACTORS = 500
 MAX_SEED = 2**63 - 1
 
 Seed = Annotated[int, msgspec.Meta(ge=0, le=MAX_SEED)]
@@ -130,6 +131,8 @@ def load(name: str | Path, also_valid: tuple[str, ...] = ()) -> GraphFile:
     graph = documents.convert(node, Graph, "the graph")
     if not graph.actors:
         raise node.error('the graph has no "actors".')
+    if len(graph.actors) > MAX_ACTORS:
+        raise node.at("actors").key_error(f"the graph has more than the limit of {MAX_ACTORS} actors.")
     return GraphFile(path, graph, node)
 
 

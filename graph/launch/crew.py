@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from graph import control
-from graph.launch.hosts import Threads
+from graph.launch.hosts import Hosts, RayActors
 from graph.plan import Plan
 from schemas.errors import InputError, RunError
 from schemas.message import SECOND_NS
@@ -46,13 +46,14 @@ class _Group:
 
 
 class Crew:
-    def __init__(self, plan: Plan, hosts: Threads, recording: bool, on_loss: Callable[[Peer], None]) -> None:
+    def __init__(self, plan: Plan, hosts: Hosts, recording: bool, on_loss: Callable[[Peer], None]) -> None:
         self.peers: dict[str, Peer] = {}
         self.failure: Exception | None = None
         self.epoch_ns = self.horizon_ns = 0
         self.stopping = False
         self.watch = control.Watch(set())
         self._plan, self._hosts, self._recording, self._on_loss = plan, hosts, recording, on_loss
+        self._ray = hosts if isinstance(hosts, RayActors) else None
         self._groups = {name: _Group(loops) for name, loops in plan.loops().items()}
         self._group_of = {loop: name for name, group in self._groups.items() for loop in group.loops}
         self._ping_at_s = 0.0
@@ -133,10 +134,10 @@ class Crew:
                 self._hosts.start(name, group.incarnation)
         if now_s >= self._ping_at_s:
             self._ping_at_s = now_s + PING_S
-            if not self.all_ready(2):  # Otherwise a loop's channel tells of its death, and sooner.
-                for name, how in self._hosts.failures().items():
+            if self._ray and not self.all_ready(2):  # Later, a loop's channel tells of its death sooner.
+                for name, how in self._ray.failures().items():
                     self._lose(name, f"{self._title(name)} {how}.")
-            if self.epoch_ns and not self._plan.logical and self._hosts.can_restart:
+            if self.epoch_ns and not self._plan.logical and self._ray:
                 self._ping(counting=True)
 
     def actors(self) -> dict[str, dict[str, Any]]:
@@ -169,13 +170,13 @@ class Crew:
         group, now_s = self._groups[name], time.monotonic()
         policies = {actor.restart for actor in self._plan.members(name).values()}
         wanted = policies == {"always"} if exception else "never" not in policies
-        possible = self._hosts.can_restart and self.epoch_ns and not self._plan.logical and not self.stopping
+        possible = self._ray and self.epoch_ns and not self._plan.logical and not self.stopping
         if group.running_since_s and now_s - group.running_since_s > HEALTHY_S:
             group.in_a_row = 0
         if not (wanted and possible) or group.in_a_row == len(BACK_OFF_S):
             tried = f"\nIt was restarted {group.in_a_row} times in a row." if group.in_a_row else ""
             self.failure = self.failure or exception or RunError(text + tried)
-            if not exception and self._hosts.can_restart:
+            if not exception and self._ray:
                 self._dismiss(name)
             return
         self._tell(f"{text} It will be restarted.")
@@ -191,7 +192,8 @@ class Crew:
                 pid = None if peer.gone else peer.hello.pid
                 peer.channel.hang_up()
                 self._on_loss(peer)
-        self._hosts.kill(name, pid)
+        assert self._ray
+        self._ray.kill(name, pid)
 
     def _rejoin(self, peer: Peer) -> None:
         if peer.readies == 1:

@@ -14,7 +14,7 @@ from graph.bus import sockets
 from graph.clocks.clock import FOREVER
 from graph.clocks.logical import LEAD_NS
 from graph.launch.crew import Crew, Peer
-from graph.launch.hosts import Threads
+from graph.launch.hosts import Hosts
 from graph.launch.visitors import Visitors
 from graph.logs.format import Footer
 from graph.loop import HANDLER_GRACE_S, STOP_GRACE_S
@@ -33,7 +33,7 @@ class Driver:
         self,
         plan: Plan,
         listener: socket.socket,
-        hosts: Threads,
+        hosts: Hosts,
         outcome: Outcome,
         recorder: "Recorder | None",
     ) -> None:

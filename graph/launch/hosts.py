@@ -24,12 +24,16 @@ class Machine:
         self.placing: dict[str, Any] = {}
 
     def kill(self, pid: int) -> None:
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
+        kill_here(pid)
+
+
+def kill_here(pid: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGKILL)
 
 
 class Threads:
-    can_restart = False
+    """Nothing can end a thread, so none is ever restarted."""
 
     def __init__(self, plan: Plan, address: str) -> None:
         self.machines = dict.fromkeys(plan.loops(), Machine(plan, address))
@@ -38,18 +42,11 @@ class Threads:
     def start(self, group: str, incarnation: int) -> None:
         worker.start_threads(self.machines[group].address, self._loops[group])
 
-    def kill(self, group: str, pid: int | None) -> None:
-        raise NotImplementedError("A thread cannot be killed.")
 
-    def failures(self) -> dict[str, str]:
-        return {}
-
-
-class RayActors(Threads):
-    can_restart = True
-
+class RayActors:
     def __init__(self, plan: Plan, address: str, ray: Any) -> None:
-        super().__init__(plan, address)
+        self.machines = dict.fromkeys(plan.loops(), Machine(plan, address))
+        self._loops = plan.loops()
         self._ray, self._remote = ray, ray.remote(num_cpus=0)(worker.Worker)
         self._actors: dict[str, tuple[Any, Any]] = {}
 
@@ -81,3 +78,6 @@ class RayActors(Threads):
     def close(self) -> None:
         for group in list(self._actors):
             self.kill(group, None)
+
+
+Hosts = Threads | RayActors

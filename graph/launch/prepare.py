@@ -40,7 +40,8 @@ def survey(plan: Plan, recording: bool = False, record_media: bool = False) -> N
     if record_media or plan.logical:
         return
     withheld, with_pages = _personal(plan, [*live, REQUESTS]), _personal(plan, [*live, REQUESTS, *pages])
-    scripted = {port for port in with_pages - withheld - silent if owner(port) not in pages}
+    players = {name for name, actor in plan.actors.items() if actor.device and not actor.page}
+    scripted = {port for port in with_pages - withheld - silent if owner(port) in players}
     if recording and scripted and not plan.stays:
         # A page's sound and pictures would share these ports, and so keep the script's out of the log.
         plan.edges = [e for e in plan.edges if not (e.sender in pages and e.port in with_pages)]

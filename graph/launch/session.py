@@ -66,7 +66,7 @@ def launch(
 
 def _on_ray(
     plan: Plan, address: str, cluster: str | None, models: dict[str, str], stack: contextlib.ExitStack
-) -> Threads:
+) -> RayActors:
     """Adds to `models` those that other machines fetch."""
     labels = sorted({actor.placement for actor in plan.actors.values() if actor.placement})
     if not labels and not cluster:

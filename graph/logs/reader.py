@@ -144,7 +144,7 @@ class Log:
             try:
                 if opcode == Opcode.CHUNK:
                     self.spans.append(Span(offset, *_TIMES.unpack(file.read(_TIMES.size))))
-                elif opcode == Opcode.ATTACHMENT:
+                elif opcode == Opcode.ATTACHMENT and length <= MAX_CHUNK_BYTES:
                     attachment = Attachment.read(ReadDataStream(file))
                     attachments[attachment.name] = attachment.data
             except _DAMAGE:

@@ -37,8 +37,11 @@ def test_a_bad_download_leaves_nothing_and_a_good_one_is_kept(bad, served, tmp_p
     bodies += [bad, WEIGHTS]
     with pytest.raises(InputError, match='"toy" could not be fetched'):
         model.folder()
-    assert not list(tmp_path.iterdir())
+    assert not any(path.is_dir() for path in tmp_path.iterdir())
+    (killed := tmp_path / ".toy.partial").mkdir()
+    (killed / "half").write_bytes(bad)
     assert (model.folder() / "w").read_bytes() == WEIGHTS
+    assert [path.name for path in tmp_path.glob("*/*")] == ["w"]
     assert "100%" in capsys.readouterr().err
     assert model.folder() == tmp_path / "toy"  # The server has nothing more to send.
 

@@ -3,6 +3,7 @@ import os
 import re
 import signal
 from itertools import pairwise
+from unittest import mock
 
 import pytest
 import yaml
@@ -81,10 +82,13 @@ def test_always_restarts_after_an_exception_and_a_hang_in_a_handler_counts(chain
     read_until(run, '"scaler" is running again')
 
 
-def test_back_off_grows_and_ends(chain, monkeypatch):
-    class Doomed(hosts.Threads):
-        can_restart = True
+def test_a_long_download_is_no_hang(chain, start):
+    edit(chain, "scaler", hung_after_s=0.5, params={"download_at": 20})
+    read_until(start(chain, "--json"), "downloaded")
 
+
+def test_back_off_grows_and_ends(chain, monkeypatch):
+    class Doomed(hosts.RayActors):
         def start(self, group, incarnation):
             starts.append(now[0])
 
@@ -98,7 +102,7 @@ def test_back_off_grows_and_ends(chain, monkeypatch):
     plan = check(load(chain), Settings())
     prepare.place(plan, local=False)
     monkeypatch.setattr(crew.time, "monotonic", lambda: now[0])
-    watch = crew.Crew(plan, Doomed(plan, ""), False, lambda peer: None)
+    watch = crew.Crew(plan, Doomed(plan, "", mock.Mock()), False, lambda peer: None)
     watch.go()
     while not watch.failure:
         watch.tend()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from graph import Actor, Destination, File, Output
+from graph import Actor, Destination, File, Output, patience
 from schemas.media import Audio, Image
 from schemas.message import Done, Message
 
@@ -123,6 +123,7 @@ class Scaler(Actor):
     gain: int = 1
     fail_at: int = -1
     hang_at: int = -1
+    download_at: int = -1
     offset_file: File = ""
     notes: Destination = ""
     out = Output(Number)
@@ -138,6 +139,10 @@ class Scaler(Actor):
         if number.value == self.hang_at:
             print("hanging", flush=True)
             time.sleep(60)
+        if number.value == self.download_at:
+            with patience.granted():
+                time.sleep(2)
+            print("downloaded", flush=True)
         self.out.send(Number(number.value * self.gain + self.offset))
 
 

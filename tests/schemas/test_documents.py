@@ -40,11 +40,13 @@ def test_the_wanted_type_decides_what_a_scalar_means():
         ("names:\n\t- a", "a tab"),
         ("size:\xa01\nword: a", "Line 1 has a no-break space"),
         ("word: año".encode("latin-1"), "not UTF-8"),
-        ("[" * 5000, "nested deeper"),
+        ("[" * 5000, "nested deeper|nesting depth"),
         ("&a [*a]", "nested deeper"),
+        ("names: [" + "a," * 300_000 + "]", "more than the limit of 200000 values"),
+        ("size: " + "x" * 100_000, "x…x"),
         ("a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(28)), "aliases"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_bad_input_names_its_cause(text, error):
     with pytest.raises(InputError, match=error):

@@ -1,7 +1,6 @@
 import contextlib
 import json
 import re
-import shutil
 import signal
 import subprocess
 import time
@@ -9,6 +8,8 @@ import time
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from websockets.sync.client import connect
+
+from benchmarks.browser import launch
 
 PATIENCE_S = 60
 expect.set_options(timeout=PATIENCE_S * 1000)
@@ -79,10 +80,7 @@ def browse():
     faults = []
 
     def browse(address, *flags, size=(1280, 800), solid=False):
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream", *flags],
-        )
+        browser = launch(playwright, *flags)
         stack.callback(browser.close)
         page = browser.new_page(viewport={"width": size[0], "height": size[1]})
         page.set_default_timeout(PATIENCE_S * 1000)

@@ -2,15 +2,13 @@
 
 import csv
 import io
-import wave
 
 import numpy as np
 import PIL.Image
-import PIL.ImageOps
 import pytest
 from playwright.sync_api import expect
 
-from actors.recordings import audio_chunks
+from benchmarks import browser
 from graph import learned
 from graph.logs.reader import Log
 from schemas.hands import STATIC
@@ -22,23 +20,13 @@ SHOWN = {"use_inner_text": True}
 
 
 def webcam(data, folder, letters):
-    """Chromium's flag for a looping film of each letter, held for 2.5 s."""
-    with (folder / "webcam.mjpeg").open("wb") as film:
-        for letter in letters:
-            photo = PIL.Image.open(next((data / "signs/lsm_tec" / letter).glob("*.jpg")))
-            PIL.ImageOps.pad(photo.convert("RGB"), (640, 480)).save(frame := io.BytesIO(), "JPEG", quality=90)
-            film.write(frame.getvalue() * 75)
-    return f"--use-file-for-fake-video-capture={film.name}"
+    return browser.webcam(folder, [(next((data / "signs/lsm_tec" / x).glob("*.jpg")), 2.5) for x in letters])
 
 
 def microphone(data, folder, words):
-    """Likewise for a looping recording of each word, with 2 s after it."""
-    with wave.open(str(folder / "microphone.wav"), "wb") as sound:
-        sound.setparams((1, 2, 16_000, 0, "NONE", ""))
-        for word in words:
-            clip = sorted((data / "speech/words_mx" / word).glob("*.flac"))[0]
-            sound.writeframes(b"".join(audio_chunks(str(clip))) + bytes(64_000))
-    return f"--use-file-for-fake-audio-capture={folder / 'microphone.wav'}"
+    return browser.microphone(
+        folder, [(min((data / "speech/words_mx" / x).glob("*.flac")), 3) for x in words]
+    )
 
 
 def shows(page, selector, text):
@@ -175,7 +163,7 @@ def test_a_study_with_a_profile_enrolment_trials_and_a_channel_off(start, browse
 
 def test_the_world_in_3d_the_nervous_system_and_a_new_agent(start, browse):
     run = start(*EMPTY, "--local")
-    page = browse(run.address, "--enable-unsafe-swiftshader", solid=True, size=(1000, 700))
+    page = browse(run.address, solid=True, size=(1000, 700))
     for _ in range(10):
         view = np.array(PIL.Image.open(io.BytesIO(page.locator("#viewer").screenshot())).convert("RGB"), int)
         if robot := (view[..., 0] > 2 * view[..., 2] + 40).sum() > 100:  # Its orange bands and legs.
@@ -186,7 +174,7 @@ def test_the_world_in_3d_the_nervous_system_and_a_new_agent(start, browse):
     page.click("[data-tab=nerves]")
     expect(page.locator("#wave polygon")).to_have_count(8)
     shows(page, "#neurons", "acercarse")
-    shows(page, "#graph svg", "✓ cpg")
+    expect(page.locator("#graph svg")).to_contain_text("✓ cpg")
     page.get_by_role("button", name="triángulos").click()
     shows(page, "#dropped", "listo")
     expect(page.locator("#sightings")).to_contain_text("desconocido")
