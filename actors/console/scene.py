@@ -17,7 +17,7 @@ from schemas.shapes import Form, Shape
 
 TRUTH_S = 0.1  # Between two truths. The view runs one behind, and glides from each to the next.
 FLOOR_M = 40.0
-EYE_M, AIM_M, FIELD_RAD = (-0.55, -0.8, 0.62), (0.12, 0.1, 0.03), 0.95
+EYE_M, AIM_M, FIELD_RAD = (-0.55, -0.8, 0.62), (0.12, 0.1, 0.08), 1.0
 GAMMA = 2.2  # viser takes a batch's colours for linear.
 UNSEEN = (
     0.002  # In metres or radians. A smaller move is not drawn, so that a still scene costs a browser nothing.
@@ -113,7 +113,7 @@ class Scene:
                 wxyz=_wxyz(shape.quaternion),
             )
         for index, place in enumerate(scene.world.places):
-            at = (*place.at, 0.45)
+            at = (*place.at, 0.33)
             self._scene.add_label(
                 f"/world/things/place{index}", place.name, position=at, anchor="bottom-center"
             )
