@@ -1,4 +1,4 @@
-"""The runtime's own costs: launch, Ctrl-C, idling, recording, and how the log tools scale."""
+"""The runtime's own costs: launch, Ctrl-C, idling and recording."""
 
 import argparse
 import json
@@ -22,17 +22,8 @@ from graph.logs.reader import Log
 ROOT = Path(__file__).resolve().parent.parent
 MILPIES = [sys.executable, str(ROOT / "run.py")]
 CLIP, PHOTO = ROOT / "graph/bundled/demo/alto.flac", ROOT / "actors/perception/samples/dots/2-000.jpg"
-BOTH_RECOGNISERS = [
-    "robot",
-    "--say",
-    "alto",
-    "--audio",
-    f"{CLIP}@500",
-    "--video",
-    f"{PHOTO}@500",
-    "--headless",
-]
-"""Both models load, and the first line on the terminal marks the first tick."""
+BOTH_RECOGNISERS = ["robot", "--audio", f"{CLIP}@500", "--video", f"{PHOTO}@500"]
+"""Both models load. The first line on the terminal, the console's address, comes with the first tick."""
 
 TICK_NS, DEADLINE_NS = 20_000_000, 10_000_000
 
@@ -62,7 +53,7 @@ def launch() -> dict[str, Any]:
                 began = time.monotonic()
             stops.append(time.monotonic() - began)
         figures[name] = {"first_tick_s": statistics.median(starts), "ctrl_c_s": statistics.median(stops)}
-    return figures | {command: {"s": timed(*command.split())[0]} for command in ("--help", "check robot")}
+    return figures
 
 
 def idle() -> dict[str, Any]:
@@ -85,7 +76,7 @@ def recording() -> dict[str, Any]:
     """The CPG's ticks in a recorded demo on Ray, on the wall clock."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "demo.mcap")
-        timed("demo", "--headless", "--record", str(path))
+        timed("demo", "--json", "--record", str(path))
         return ticks(Log(path))
 
 
@@ -99,34 +90,6 @@ def ticks(log: Log) -> dict[str, Any]:
     least = min(lateness)
     late = sum(value - least > DEADLINE_NS for value in lateness) + slot + 1 - len(times)
     return {"ticks": slot + 1, "over_10_ms_late": late, "worst_ms": (max(lateness) - least) / 1e6}
-
-
-def logs() -> dict[str, Any]:
-    """Seconds and peak megabytes for a log of 20 s, and for one of 200 s."""
-    figures: dict[str, Any] = {}
-    for seconds in (20, 200):
-        with tempfile.TemporaryDirectory() as folder:
-            path = f"{folder}/run.mcap"
-            run = (
-                "robot",
-                "--say",
-                "explora",
-                "--fast",
-                "--local",
-                "--duration",
-                str(seconds),
-                "--record",
-                path,
-            )
-            commands = {"record": run, "diff": ("diff", path, path)}
-            commands |= {
-                c: (*c.split(), path) for c in ("replay", "why", "log info", "log export", "log plot")
-            }
-            for name, command in commands.items():
-                figures.setdefault(name, {})[f"{seconds} s"] = dict(
-                    zip(("s", "mb"), timed(*command), strict=True)
-                )
-    return figures
 
 
 def timed(*arguments: str) -> tuple[float, float]:
@@ -144,7 +107,7 @@ def report(name: str, figures: dict[str, Any]) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (launch, idle, recording, logs)}
+    parts = {part.__name__: part for part in (launch, idle, recording)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     for name in parser.parse_args().only:
