@@ -35,7 +35,7 @@ class Study:
         if chosen := min(outlines, key=rank, default=None):
             self._place = descriptor.locate(chosen, scene.lens)
             seen = scene.grey, chosen, scene.lens
-            self._views.append(views.variations(*seen) + views.flanks(*seen))
+            self._views.append(views.variations(*seen) + views.guesses(*seen))
 
     def problem(self) -> Phrase:
         if len(self._views) < FEWEST_FRAMES:

@@ -9,29 +9,33 @@ from actors.perception.outlines import Outline
 
 FAR_WIDTHS_PX = (30, 20, 15)  # An agent's width in the head camera at about 0.75, 1.1 and 1.5 m.
 MISJUDGED = (1.0, 0.93, 1.07)  # The share of its true width that an outline may have.
+BADLY_MISJUDGED = (0.86, 1.15)
 ASIDE_RAD = (-0.55, -0.3, 0.3, 0.55)  # Any further, and the patch would pass the outline.
 
 
 def variations(grey: np.ndarray, outline: Outline, lens: Lens) -> list[np.ndarray]:
     """The agent as it is in the picture, and then as it would look further off or less well outlined."""
-    width, middle = outline.width, outline.middle
-    outlines = [
-        outline._replace(left=middle - k * width / 2, right=middle + k * width / 2) for k in MISJUDGED
-    ]
-    return [
-        descriptor.describe(picture, each, lens) for picture in _receding(grey, width) for each in outlines
-    ]
-
-
-def flanks(grey: np.ndarray, outline: Outline, lens: Lens) -> list[np.ndarray]:
-    """What can be seen of the agent's other sides, for when there is no picture from there."""
     pictures = _receding(grey, outline.width)
-    return [descriptor.describe(picture, outline, lens, aside) for picture in pictures for aside in ASIDE_RAD]
+    return [
+        descriptor.describe(picture, _widened(outline, k), lens) for picture in pictures for k in MISJUDGED
+    ]
+
+
+def guesses(grey: np.ndarray, outline: Outline, lens: Lens) -> list[np.ndarray]:
+    """For when there is one viewpoint: what it shows of the agent's flanks, and bolder misjudgements."""
+    ways = [(outline, aside) for aside in ASIDE_RAD] + [(_widened(outline, k), 0.0) for k in BADLY_MISJUDGED]
+    pictures = _receding(grey, outline.width)
+    return [descriptor.describe(picture, each, lens, aside) for picture in pictures for each, aside in ways]
 
 
 def flattened(by_picture: list[list[np.ndarray]]) -> tuple[tuple[float, ...], ...]:
     """As a `Lesson` holds them."""
     return tuple(tuple(view.tolist()) for views in by_picture for view in views)
+
+
+def _widened(outline: Outline, ratio: float) -> Outline:
+    half = ratio * outline.width / 2
+    return outline._replace(left=outline.middle - half, right=outline.middle + half)
 
 
 def _receding(grey: np.ndarray, width_px: float) -> list[np.ndarray]:

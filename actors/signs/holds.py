@@ -71,13 +71,13 @@ class Holds:
         self._spent: tuple[str, Sight] | None = None
         self._latest: list[Sight] = []
 
-    def see(self, time_ns: int, sight: Sight | None, rules: Rules) -> Sign | None:
+    def see(self, time_ns: int, sight: Sight | None, rules: Rules, gone: bool) -> Sign | None:
+        """After a gap a sign counts again only if it is a stop, or the hand is known to have `gone`."""
         if self._times and time_ns - self._times[-1] > GONE_NS:
-            self._keep_last(0)
+            self.interrupt()
+        if not self._times and self._spent and (gone or self._spent[0] in rules.stops):
             self._spent = None
         if sight is None:
-            if not self._times:
-                self.chances, self.fresh, self.progress = {NONE: 1.0}, False, 0.0
             return None
         self._extend(time_ns, sight, rules)
         sights, self.chances = self._sights, mean_chances(self._sights)
@@ -95,6 +95,10 @@ class Holds:
         if self.progress == 1:
             return self._count(Sign(label, self.chances, self._times[0]))
         return self._quick_stop(time_ns, rules) if held_ns >= STOP_NS else None
+
+    def interrupt(self) -> None:
+        self._keep_last(0)
+        self.chances, self.fresh, self.progress = {NONE: 1.0}, False, 0.0
 
     def spend(self, rules: Rules) -> None:
         """What the hand shows now is the end of a moving sign, and does not count. A stop always does."""

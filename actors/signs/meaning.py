@@ -43,9 +43,9 @@ class Meaning:
     def rules(self) -> Rules:
         return self._spelled if self.spelling else self._shortcuts
 
-    def lowered(self, for_ns: int) -> None:
-        """No hand has been raised for that long."""
-        if self.spelling and for_ns >= WORD_END_NS:
+    def lowered(self, for_ns: int, gone: bool) -> None:
+        """No raised hand has been seen for that long. Unless it has `gone`, only pictures were missing."""
+        if self.spelling and gone and for_ns >= WORD_END_NS:
             self.spelling.end_word()
         if for_ns >= ABANDONED_NS:
             self.spelling = None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actors.signs.holds import GONE_NS, Holds, Sign, likeliest
+from actors.signs.holds import GONE_NS, MIN_LOOKS, Holds, Sign, likeliest
 from actors.signs.labels import LETTERS, NONE
 from actors.signs.lessons import Guide, Take
 from actors.signs.meaning import LIKELY, Meaning
@@ -69,7 +69,7 @@ class Reader:
         self._holds, self._strokes = Holds(), Strokes()
         self._sight: Sight | None = None
         self._looked_ns = -LOOK_NS
-        self._raised_ns = 0
+        self._raised_ns = self._empty_looks = 0
         self._live = False
 
     def use_networks(self, networks: HandNetworks | None) -> None:
@@ -96,32 +96,32 @@ class Reader:
         """What a photo or video shows, as a run that played it would read it."""
         from actors.recordings import frames
 
-        reads = [self.picture(time_ns, encoded) for time_ns, encoded in frames(path)]
+        reads = [self.picture(time_ns, encoded) for time_ns, encoded in frames(path, self._is_due)]
         return [read for read in (*reads, self.end()) if read]
 
     def picture(self, time_ns: int, encoded: bytes | memoryview, live: bool = False) -> Read | None:
-        return (
-            self._see(time_ns, self._recogniser.picture(time_ns, encoded), live)
-            if self._due(time_ns)
-            else None
-        )
+        if not self._is_due(time_ns):
+            return None
+        sight = self._recogniser.picture(time_ns, encoded)
+        return None if self._recogniser.blind else self._look(time_ns, sight, live)
 
     def hand(self, time_ns: int, points: np.ndarray | None, live: bool = False) -> Read | None:
-        if not self._due(time_ns):
+        if not self._is_due(time_ns):
             return None
-        return self._see(time_ns, None if points is None else self._recogniser.hand(points), live)
+        return self._look(time_ns, None if points is None else self._recogniser.hand(points), live)
 
     def wait(self, time_ns: int) -> Read | None:
-        """Time passes, perhaps with no pictures: then the hand has gone."""
-        return self._see(time_ns, None, self._live) if time_ns - self._looked_ns > GONE_NS else None
+        """Time passes, perhaps with no pictures."""
+        return self._see(time_ns, None) if time_ns - self._looked_ns > GONE_NS else None
 
     def end(self) -> Read | None:
         """The pictures are over, perhaps in the middle of a moving letter."""
-        return self._see(self._looked_ns + GONE_NS + 1, None, self._live)
+        return self._see(self._looked_ns + GONE_NS + 1, None)
 
     def lose(self) -> None:
-        """The camera is gone, and with it whatever was being held or spelled."""
-        self._holds, self._strokes, self._sight, self._meaning.spelling = Holds(), Strokes(), None, None
+        """The camera is gone, and the sign in progress. The spelling stays, lest its next letter command."""
+        self._holds.interrupt()
+        self._strokes, self._sight = Strokes(), None
 
     @property
     def pending(self) -> bool:
@@ -138,22 +138,26 @@ class Reader:
             Spelled(tuple(spelling.words), spelling.letters, spelling.completion) if spelling else None,
         )
 
-    def _due(self, time_ns: int) -> bool:
-        holds = self._holds
-        urgent = holds.fresh and (
-            time_ns >= holds.complete_ns or likeliest(holds.chances) in self._meaning.rules.stops
-        )
-        if due := time_ns - self._looked_ns >= (1 if urgent else LOOK_NS):
-            self._looked_ns = time_ns
-        return due
+    def _is_due(self, time_ns: int) -> bool:
+        holds, stops = self._holds, self._meaning.rules.stops
+        urgent = holds.fresh and (time_ns >= holds.complete_ns or likeliest(holds.chances) in stops)
+        return time_ns - self._looked_ns >= (1 if urgent else LOOK_NS)
 
-    def _see(self, time_ns: int, sight: Sight | None, live: bool) -> Read | None:
-        self._sight, self._live = sight, live
+    def _look(self, time_ns: int, sight: Sight | None, live: bool) -> Read | None:
+        self._looked_ns, self._live = time_ns, live
+        read = self._see(time_ns, sight)
+        self._empty_looks = 0 if sight else self._empty_looks + 1
+        return read
+
+    def _see(self, time_ns: int, sight: Sight | None) -> Read | None:
+        # Between two files there is no hand. A live camera that stalls tells nothing of it.
+        gone = not self._live or self._empty_looks >= MIN_LOOKS
+        self._meaning.lowered(time_ns - self._raised_ns, gone)
+        self._sight = sight
         if sight:
             self._raised_ns = time_ns
-        self._meaning.lowered(time_ns - self._raised_ns)
         rules = self._meaning.rules
-        stroke, sign = self._strokes.see(time_ns, sight), self._holds.see(time_ns, sight, rules)
+        stroke, sign = self._strokes.see(time_ns, sight), self._holds.see(time_ns, sight, rules, gone)
         if stroke and not (sign and sign.label in rules.stops):
             self._holds.spend(rules)
             sign = None if stroke.label == NONE else stroke
@@ -164,4 +168,4 @@ class Reader:
             if not sign or sign.label not in rules.stops:
                 return None
             sign = sign._replace(chances={s: p for s, p in sign.chances.items() if s in rules.stops})
-        return sign and Read(sign, self._meaning.take(sign, live))
+        return sign and Read(sign, self._meaning.take(sign, self._live))

@@ -48,6 +48,11 @@ class Recogniser:
         self._encoded = b""
         self._picture: np.ndarray | None = None
 
+    @property
+    def blind(self) -> bool:
+        """Whether the latest picture could not be decoded."""
+        return self._picture is None
+
     def picture(self, time_ns: int, encoded: bytes | memoryview) -> Sight | None:
         if (encoded := bytes(encoded)) != self._encoded:
             self._encoded, self._picture = encoded, decode(encoded, self._perceptron.method)

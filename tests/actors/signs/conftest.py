@@ -8,6 +8,7 @@ from actors.signs import geometry
 from actors.signs.actor import Signs
 from graph.testing import Bench
 from schemas.hands import Hand
+from schemas.media import Streams
 
 SHAPES = {
     name: np.reshape(points, (21, 3)) for name, points in json.loads(POSES.read_text())["poses"].items()
@@ -17,11 +18,11 @@ SHAPES = {
 class Signer:
     """Moves the average hands in front of a signs actor, 30 times a second. Lengths are in palms."""
 
-    def __init__(self, memory=None, **params):
+    def __init__(self, memory=None, live=False, **params):
         self.bench = Bench(
             Signs(**params), fed=["hands", "streams", "requests", "prompts", "profiles"], memory=memory
         )
-        self.hand = None
+        self.hand, self.live = None, live
 
     @staticmethod
     def pose(name, x=0.0, y=0.0, roll_deg=0.0):
@@ -32,7 +33,8 @@ class Signer:
 
     def show(self, hands):
         for self.hand in hands:
-            self.bench.send("hands", Hand(None if self.hand is None else tuple(self.hand.ravel().tolist())))
+            points = None if self.hand is None else tuple(self.hand.ravel().tolist())
+            self.bench.send("hands", Hand(points, self.live))
             self.bench.run(1 / 30)
         return self
 
@@ -45,6 +47,12 @@ class Signer:
 
     def lower(self, seconds=0.8):
         return self.show([None] * round(30 * seconds))
+
+    def stall(self, seconds, video="on"):
+        self.bench.send("streams", Streams("ended", video, "ended"))
+        self.bench.run(seconds)
+        self.bench.send("streams", Streams("ended", "on", "ended"))
+        return self
 
     def spell(self, text):
         for word in text.upper().split():

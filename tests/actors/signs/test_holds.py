@@ -29,6 +29,24 @@ def test_a_blink_of_the_tracker_or_a_shift_is_no_new_sign(signer):
     assert signer().hold("A").lower(0.15).hold("A").hold(signer.pose("A", x=2)).actions == ["forward"]
 
 
+@pytest.mark.parametrize("video", ["on", "lost", "ended"])
+def test_a_stalled_camera_repeats_nothing_but_stop(signer, video):
+    one = signer(live=True).hold("D").stall(1.5, video).hold("D").stall(0.4, video).lower(0.1).hold("D")
+    assert one.actions == ["right"]
+    assert one.lower().hold("D").hold("B").stall(1, video).hold("B").actions[1:] == ["right", "stop", "stop"]
+
+
+@pytest.mark.parametrize("video", ["on", "lost"])
+def test_a_stalled_camera_leaves_the_spelling_as_it_was_unless_it_is_long(signer, video):
+    one = signer(live=True).hold("F").stall(1, video).hold("F").hold("A").stall(1, video).hold("A").hold("V")
+    assert (one.actions, one.spelled.words, one.spelled.letters) == (["stop"], (), "av")
+    assert one.stall(16, video).hold("B").actions == ["stop", "stop"]
+
+
+def test_a_pause_between_two_files_is_a_new_sign(signer):
+    assert signer().hold("D").stall(1).hold("D").actions == ["right", "right"]
+
+
 def test_the_hold_is_adjustable_but_stop_is_not_slowed(signer):
     assert signer(hold_s=1.5).hold("A", 1).hold("B", 0.3).hold("I", 1.7).actions == ["stop", "left"]
 
