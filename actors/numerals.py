@@ -48,6 +48,7 @@ _FRACTIONS = {
 }
 _AND_A_PART = {("y", "medio"): 0.5, ("y", "cuarto"): 0.25, ("1/2",): 0.5}
 _ABOUT = ("unos", "otros", "otro", "como", "de", "por")
+_OPENERS = {*_ABOUT, *_NUMBERS, *(phrase[0] for phrase in _FRACTIONS), "metro"}
 
 
 class Amount(NamedTuple):
@@ -58,6 +59,8 @@ class Amount(NamedTuple):
 
 def read_amount(words: Sequence[str], start: int) -> tuple[Amount, int] | None:
     """The amount that begins at `words[start]`, and the index after it."""
+    if words[start] not in _OPENERS and not _DIGITS.fullmatch(words[start]):
+        return None
     reader = _Reader(words, start)
     amount = reader.amount()
     return amount and (Amount(round(amount.value, 6), amount.unit), reader.at)
@@ -125,6 +128,13 @@ class _Reader:
         if _DIGITS.fullmatch(self.peek()):
             self.at += 1
             whole: float | None = float(self.peek(-1).replace(",", "."))
+            if (
+                re.fullmatch("[1-3]?[2-9]0", self.peek(-1))
+                and self.peek() == "y"
+                and re.fullmatch("[1-9]", self.peek(1))
+            ):
+                self.at += 2  # Whisper writes "40 y 5".
+                whole = float(self.peek(-3)) + int(self.peek(-1))
         else:
             whole = self.spelled()
         if whole is None or self.peek() not in ("punto", "coma"):

@@ -28,6 +28,7 @@ _TOO_LONG = Phrase(
 )
 _NEGATIONS = {"no", "nunca", "jamas", "ni", "tampoco"}
 _TAKES_OBJECT = {"search", "grab", "release", "carry"}
+_PURPOSES = {*_TAKES_OBJECT, "explore"}
 _LED = {"forward", "backward", "left", "right", "object", "place"}
 _VERBS = {"walk", "go", "spin", "turn", "turn_around", *_TAKES_OBJECT}
 
@@ -38,7 +39,8 @@ def parse(text: str, vocabulary: Vocabulary) -> Reading:
         return Reading(reason=_TOO_LONG)
     words = split(text)
     terms = _cut(words, vocabulary)
-    urgent = any(f" {' '.join(phrase)} " in f" {' '.join(words)} " for phrase in vocabulary.urgent)
+    spaced = f" {' '.join(words)} "
+    urgent = any(f" {phrase} " in spaced for phrase in vocabulary.urgent)
     reading = _read(terms, vocabulary)
     if urgent and Command("stop") not in reading.commands:
         reading = STOP
@@ -84,7 +86,9 @@ def _attach(terms: list[Term]) -> list[Term]:
         elif term.role == "speed":
             while joined and joined[-1].role in ("more", "degree"):
                 term = term._replace(more=joined.pop().role == "more" or term.more)
-        elif term.role in {*_TAKES_OBJECT, "explore"} and [t.role for t in joined[-2:]] == ["go", "toward"]:
+        elif (
+            term.role in _PURPOSES and len(joined) > 1 and (joined[-2].role, joined[-1].words) == ("go", "a")
+        ):
             del joined[-2:]  # "ve a buscar"
         joined.append(term)
     return [term for term in joined if term.role not in ("name", "courtesy")]

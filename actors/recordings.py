@@ -1,7 +1,7 @@
 """Decodes sound, video and photo files as streams, for capture and for the commands that need no robot."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -18,7 +18,12 @@ from schemas.media import CHUNK_SAMPLES, FRAME_NS, HOLD_NS, SAMPLE_RATE_HZ
 from schemas.message import SECOND_NS
 
 LONGEST_SIDE_PX = 960  # A hand two metres from a webcam is still some 70 px across.
-MAX_PIXELS = 150_000_000  # Above a phone's 108-megapixel photo.
+MAX_PIXELS = 40_000_000  # As decoded. Above 8K video, and some 500 MB while it is converted.
+MAX_JPEG_PIXELS = (
+    150_000_000  # Above a phone's 108-megapixel photo, which is decoded at an eighth of its size.
+)
+SAMPLE_RATES_HZ = (4_000, 384_000)
+MAX_HOURS = 24
 JPEG_QUALITY = 90
 
 # Self-contained formats only: a playlist would make FFmpeg open other files and addresses.
@@ -31,6 +36,10 @@ def audio_chunks(path: Path | str) -> Iterator[bytes]:
     with _open(path) as file, _container(file, path, "sound") as container:
         if not container.streams.audio:
             raise InputError(f"{path}: has no sound.")
+        _check_length(path, container)
+        lowest, highest = SAMPLE_RATES_HZ
+        if not lowest <= (rate_hz := container.streams.audio[0].rate or lowest) <= highest:
+            raise InputError(f"{path}: its rate of {rate_hz} Hz is outside {lowest} to {highest} Hz.")
         resampler = av.AudioResampler("s16", "mono", SAMPLE_RATE_HZ, frame_size=CHUNK_SAMPLES)
 
         def resampled(frame: av.AudioFrame | None) -> Iterator[bytes]:
@@ -42,13 +51,16 @@ def audio_chunks(path: Path | str) -> Iterator[bytes]:
         yield from resampled(None)
 
 
-def frames(path: Path | str) -> Iterator[tuple[int, bytes]]:
-    """A video's or a held photo's pictures, encoded as in a `Frame`, each with its time from the start."""
+def frames(path: Path | str, wanted: Callable[[int], bool] = lambda _: True) -> Iterator[tuple[int, bytes]]:
+    """A video's or a held photo's pictures, encoded as in a `Frame`, each with its time from the start.
+
+    Only those whose time is `wanted` are converted and given.
+    """
     if (photo := still(path)) is not None:
         encoded = encode(photo)
-        yield from ((time_ns, encoded) for time_ns in range(0, HOLD_NS, FRAME_NS))
+        yield from ((time_ns, encoded) for time_ns in range(0, HOLD_NS, FRAME_NS) if wanted(time_ns))
     else:
-        yield from ((time_ns, encode(picture)) for time_ns, picture in _video(path))
+        yield from ((time_ns, encode(picture)) for time_ns, picture in _video(path, wanted))
 
 
 def still(path: Path | str) -> np.ndarray | None:
@@ -58,7 +70,7 @@ def still(path: Path | str) -> np.ndarray | None:
             return point_clouds.depth_image(file, str(path))
         try:
             photo = Image.open(file, formats=_PHOTOS)
-            _check_size(path, *photo.size)
+            _check_size(path, *photo.size, MAX_JPEG_PIXELS if photo.format in ("JPEG", "MPO") else MAX_PIXELS)
             if photo.mode.startswith("I"):
                 return np.asarray(photo).astype(np.uint16)
             photo.draft("RGB", _fitted(*photo.size))
@@ -82,14 +94,16 @@ def encode(picture: np.ndarray) -> bytes:
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
 
-def _video(path: Path | str) -> Iterator[tuple[int, np.ndarray]]:
+def _video(path: Path | str, wanted: Callable[[int], bool]) -> Iterator[tuple[int, np.ndarray]]:
     """Upright BGR pictures with square pixels, at about 30 a second at most."""
     with _open(path) as file, _container(file, path, "a video or photo") as container:
         if not container.streams.video:
             raise InputError(f"{path}: has no pictures.")
         stream = container.streams.video[0]
         stream.thread_count = 1
-        _check_size(path, stream.width, stream.height)
+        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # The size may change in mid-stream.
+        _check_size(path, stream.width, stream.height, MAX_PIXELS)
+        _check_length(path, container)
         first_ns, last_ns = None, -FRAME_NS
         for frame in container.decode(stream):
             if frame.pts is None:
@@ -101,6 +115,8 @@ def _video(path: Path | str) -> Iterator[tuple[int, np.ndarray]]:
             if time_ns - last_ns < FRAME_NS * 4 // 5:
                 continue
             last_ns = time_ns
+            if not wanted(time_ns):
+                continue
             width, height = _fitted(round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height)
             picture = frame.to_ndarray(width=width, height=height, format="bgr24", interpolation="AREA")
             yield time_ns, np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
@@ -111,9 +127,14 @@ def _fitted(width: int, height: int) -> tuple[int, int]:
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
-def _check_size(path: Path | str, width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise InputError(f"{path}: {width}×{height} is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+def _check_size(path: Path | str, width: int, height: int, limit: int) -> None:
+    if width * height > limit:
+        raise InputError(f"{path}: {width}×{height} is over the limit of {limit // 10**6} megapixels.")
+
+
+def _check_length(path: Path | str, container: InputContainer) -> None:
+    if (container.duration or 0) > MAX_HOURS * 3600 * av.time_base:
+        raise InputError(f"{path}: is longer than the limit of {MAX_HOURS} hours.")
 
 
 def _open(path: Path | str) -> BinaryIO:

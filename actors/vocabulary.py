@@ -27,7 +27,11 @@ SmallWord = Literal[
 
 _WORD = re.compile(r"(?:(?<![\w.,-])[-.])?\d+(?:[.,/]\d+)*|[^\W\d_]+|[°%]")
 _ACCENT = re.compile("(?<!n)\u0303|[\u0300-\u0302\u0304-\u036f]")
-_SIGNS = str.maketrans({"º": "°", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "−": "-"})
+_SIGNS = str.maketrans(
+    {"º": "°", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "\u2212": "-", "\u2013": "-"}
+    | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")  # Invisible, and pasted along with text.
+    | dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹", "%")  # No command has one, and "1²" must not become 12.
+)
 
 
 def split(text: str) -> tuple[str, ...]:
@@ -76,9 +80,11 @@ class Vocabulary(msgspec.Struct, dict=True):
                     f'"{entry.text}" is under both "{first.value or first.role}" and '
                     f'"{entry.value or entry.role}". Keep one.'
                 )
+        self.added: list[str] = []
+        """The entries that the bundled file lacks."""
         self.longest = max(map(len, self.entries))
         self.toward = {split(text) for text in self.words.get("toward", [])}
-        self.urgent = [split(text) for text in self.words.get("urgent", []) if split(text)]
+        self.urgent = [" ".join(split(text)) for text in self.words.get("urgent", []) if split(text)]
 
     def command(self, letter: str) -> Command | None:
         """What a held letter, in upper case, commands."""
@@ -120,4 +126,16 @@ class Vocabulary(msgspec.Struct, dict=True):
 
 def load(path: str = "") -> Vocabulary:
     """The vocabulary in the file at `path`, or the bundled one."""
-    return documents.load(Path(path) if path else BUNDLED, Vocabulary)
+    bundled = documents.load(BUNDLED, Vocabulary)
+    if not path:
+        return bundled
+    own = documents.load(Path(path), Vocabulary)
+    # Whoever adds a word means to say it, wherever it stands in its list.
+    added = {
+        phrase: entry._replace(rank=0)
+        for phrase, entry in own.entries.items()
+        if phrase not in bundled.entries
+    }
+    own.entries |= added
+    own.added = [entry.text for entry in added.values()]
+    return own

@@ -1,4 +1,4 @@
-"""Measures speech recognition on a speaker, voices and phrases that were left out of training and tuning.
+"""Measures speech recognition on a speaker, voices and phrases that were left out of training.
 
     python -m benchmarks.speech DATA SYNTHETIC TRIAL accuracy [--engine whisper|whisper-small|hmm] [--every N]
     python -m benchmarks.speech DATA SYNTHETIC TRIAL enrolment|latency
@@ -147,11 +147,15 @@ def latency(corpus: Corpus, options: argparse.Namespace) -> None:
         settings = {"world": "empty", "audio": [str(recording)]}
         graph.run("robot", options=settings, duration_s=len(sound) / SAMPLE_RATE_HZ, record=log)
         orders_s = [envelope.sent_ns / 1e9 for envelope, _ in Log(log).letters(["fusion.orders"])]
-    for group in groups:
-        ends = [end_s for (name, _), end_s in zip(clips, ends_s, strict=True) if name == group]
-        waits = [min(w) for end_s in ends if (w := [t - end_s for t in orders_s if -0.2 < t - end_s < 2])]
-        print(f"{group}: median {statistics.median(waits):.3f} s, longest {max(waits):.3f} s", end="")
-        print(f", for {len(waits)} of {len(ends)} clips")
+    waits_s: dict[str, list[float]] = {name: [] for name in groups}
+    for (name, clip), end_s in zip(clips, ends_s, strict=True):
+        if soon := [time_s - end_s for time_s in orders_s if -0.2 < time_s - end_s < 2]:
+            waits_s[name].append(min(soon))
+        else:
+            print(f'{clip.path.name}, "{clip.text}": no order')
+    for name, waits in waits_s.items():
+        print(f"{name}: median {statistics.median(waits):.3f} s, longest {max(waits):.3f} s", end="")
+        print(f", for {len(waits)} of {len(groups[name])} clips")
 
 
 def speech_end_s(samples: np.ndarray) -> float:

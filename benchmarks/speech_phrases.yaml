@@ -1,5 +1,6 @@
 # What benchmarks/speech_voices.py synthesises. The phrases were written by a language model for this project.
-# "words", "sentences" and "tuning" train the weights. "development" sets thresholds. "test" is only measured on.
+# "words", "sentences" and "tuning" train the weights. "development" sets thresholds, and trains the shipped readers
+# of Whisper's encoder. "test" is only measured on.
 words: [alto, avanza, retrocede, izquierda, derecha, gira, sube, baja, busca, empieza, para, detente, adelante,
   atrás, derecho, explora, suelta]
 # Every sound in many surroundings, and the numbers. These only train.

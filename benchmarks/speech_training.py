@@ -2,12 +2,15 @@
 
     python -m benchmarks.speech_training DATA SYNTHETIC TRIAL
 
-DATA holds words_mx and noise. SYNTHETIC holds the folders "words" and "tuning" from speech_voices.py. TRIAL
-receives the same weights trained without the test speaker, for benchmarks/speech.py and fusion.py.
+DATA holds words_mx and noise. SYNTHETIC holds the folders "words", "tuning" and "development" from
+speech_voices.py. TRIAL receives the same weights trained without the test's speaker and voices, for
+benchmarks/speech.py and fusion.py.
 """
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -21,7 +24,15 @@ from actors.speech.hmm.acoustics import Acoustics
 from actors.speech.whisper_model import WhisperModel, own_frames
 
 TEST_SPEAKER = "m"
-Said = list[tuple[np.ndarray, Clip]]
+TEST_VOICES = ("ef_dora", "em_alex")  # They say the development clips, which train only the shipped readers.
+WORD_SHARE = 0.55  # There are many takes of the HMM's words, and few of anything else.
+
+
+class Labelled(NamedTuple):
+    samples: np.ndarray
+    labels: np.ndarray
+    """The class of each 10 ms."""
+    clip: Clip
 
 
 def noises(data: Path, half: int) -> list[np.ndarray]:
@@ -30,24 +41,31 @@ def noises(data: Path, half: int) -> list[np.ndarray]:
     return [np.array_split(each, 2)[half] for each in whole]
 
 
-def encoded(
-    engine: engines.EngineName, said: Said, hmm: Acoustics, backgrounds: list[np.ndarray], share: float
-) -> list[tuple[np.ndarray, np.ndarray, str]]:
-    """Encoder frames, their classes and the speaker, for a share of the clips as they are and as varied."""
-    model, rng, rows = WhisperModel(engines.locate(engine, "")[0], ""), np.random.default_rng(0), []
-    for samples, clip in tqdm(said, engine, disable=None):
-        labels = hmm.sounds(samples, clip.text)
-        # There are many takes of the ten words, and few of anything else.
-        chance = share * (1 if clip.text not in hmm.words else 0.55)
-        for varied in (False, True):
-            if rng.random() < chance:
-                pace = rng.uniform(0.87, 1.15) if varied else 1
-                heard = np.interp(np.arange(0, len(samples), pace), np.arange(len(samples)), samples)
-                heard = noise.elsewhere(heard, backgrounds, rng) if varied else samples
-                frames = own_frames(model.encode(heard), len(heard))
-                at = np.minimum((np.arange(len(frames)) * 2 * pace).astype(int), len(labels) - 1)
-                rows.append((frames.astype(np.float16), labels[at], clip.speaker))
-    return rows
+def elsewhere(said: Labelled, backgrounds: list[np.ndarray], rng: np.random.Generator) -> Labelled:
+    """At another pace, and in another room."""
+    pace = rng.uniform(0.87, 1.15)
+    paced = np.interp(np.arange(0, len(said.samples), pace), np.arange(len(said.samples)), said.samples)
+    labels = said.labels[np.arange(0, len(said.labels) - 1, pace).astype(int)]
+    return Labelled(noise.elsewhere(paced, backgrounds, rng), labels, said.clip)
+
+
+def examples(
+    said: list[Labelled], words: list[str], backgrounds: list[np.ndarray], share: float
+) -> Iterator[Labelled]:
+    """A share of the clips as they are, and as heard elsewhere."""
+    rng = np.random.default_rng(0)
+    for each in tqdm(said, disable=None):
+        chance = share * (WORD_SHARE if each.clip.text in words else 1)
+        if rng.random() < chance:
+            yield each
+        if rng.random() < chance:
+            yield elsewhere(each, backgrounds, rng)
+
+
+def encoded(model: WhisperModel, example: Labelled) -> tuple[np.ndarray, np.ndarray, str]:
+    """Its encoder frames, their classes and its speaker."""
+    frames, labels = own_frames(model.encode(example.samples), len(example.samples)), example.labels[::2]
+    return frames[: len(labels)].astype(np.float16), labels[: len(frames)], example.clip.speaker
 
 
 def main() -> None:
@@ -56,21 +74,28 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--only", choices=["hmm", "whisper", "whisper-small"])
     options = parser.parse_args()
-    folders = [options.data / "words_mx", options.synthetic / "words", options.synthetic / "tuning"]
+    folders = [
+        options.data / "words_mx",
+        *(options.synthetic / n for n in ("words", "tuning", "development")),
+    ]
     clips = [clip for folder in folders for clip in listed(folder, vocabulary.load())]
     said = [(cut, clip) for clip in clips if (cut := clip.utterance()) is not None]
     backgrounds = noises(options.data, 0)
-    targets = ((engines.TRAINED, ""), (options.trial, TEST_SPEAKER))
+    targets = ((engines.TRAINED, ()), (options.trial, (TEST_SPEAKER, *TEST_VOICES)))
     for folder, without in targets if options.only in (None, "hmm") else ():
-        kept = [(samples, clip.text) for samples, clip in said if clip.speaker != without]
+        kept = [
+            (samples, clip.text) for samples, clip in said if clip.speaker not in (*without, *TEST_VOICES)
+        ]
         training.train(kept, backgrounds, np.random.default_rng(0)).save(folder / engines.HMM.name)
     aligner = Acoustics.load(options.trial / engines.HMM.name)
+    labelled = [Labelled(samples, aligner.sounds(samples, clip.text), clip) for samples, clip in said]
     shares: dict[engines.EngineName, float] = {"whisper": 1.0, "whisper-small": 0.2}
     for engine, share in shares.items():
         if options.only in (None, engine):
-            rows = encoded(engine, said, aligner, backgrounds, share)
+            model = WhisperModel(engines.locate(engine, "")[0], "")
+            rows = [encoded(model, each) for each in examples(labelled, aligner.words, backgrounds, share)]
             for folder, without in targets:
-                frames, labels, _ = zip(*(row for row in rows if row[2] != without), strict=True)
+                frames, labels, _ = zip(*(row for row in rows if row[2] not in without), strict=True)
                 layers = sounds.train(frames, labels)
                 weights.save(folder / f"sounds-{len(layers.hidden)}.npz", layers._asdict())
 

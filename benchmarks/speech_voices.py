@@ -5,6 +5,7 @@ model.onnx and tokenizer.json from onnx-community/Kokoro-82M-v1.0-ONNX, and the 
 kokoro-js package.
 
     python benchmarks/speech_voices.py KOKORO demo graph/bundled/demo
+    python benchmarks/speech_voices.py KOKORO added tests/actors/speech
     python benchmarks/speech_voices.py KOKORO words|tuning|development|test FOLDER
 """
 
@@ -22,12 +23,9 @@ import onnxruntime
 import yaml
 
 KOKORO_RATE_HZ = 24_000
-DEMO = {
-    "avanza-medio-metro": "avanza medio metro",
-    "gira-a-la-izquierda": "gira a la izquierda",
-    "gira-a-la-derecha": "gira a la derecha",
-    "alto": "alto",
-    "explora": "explora",
+NAMED = {
+    "demo": ("avanza medio metro", "gira a la izquierda", "gira a la derecha", "alto", "explora"),
+    "added": ("tlacuache",),  # For the test of a word that a user adds.
 }
 # Kokoro has three Spanish voices. Two are kept out of training, so voices of other languages add variety.
 TEST_VOICES = ("ef_dora", "em_alex")
@@ -75,14 +73,14 @@ def script(part: str) -> Iterator[tuple[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("kokoro", type=Path)
-    parser.add_argument("part", choices=["demo", "words", "tuning", "development", "test"])
+    parser.add_argument("part", choices=["demo", "added", "words", "tuning", "development", "test"])
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
     kokoro = Kokoro(options.kokoro)
     options.folder.mkdir(parents=True, exist_ok=True)
-    if options.part == "demo":
-        for name, text in DEMO.items():
-            kokoro.say(text, "em_alex", 1.0, options.folder / f"{name}.flac")
+    if options.part in NAMED:
+        for text in NAMED[options.part]:
+            kokoro.say(text, "em_alex", 1.0, options.folder / f"{text.replace(' ', '-')}.flac")
         return
     with (options.folder / "manifest.csv").open("w", newline="", encoding="utf-8", buffering=1) as file:
         manifest = csv.writer(file)

@@ -10,7 +10,7 @@ import numpy as np
 from actors import manifests, parser
 from actors.recordings import CHUNK_SAMPLES, audio_chunks
 from actors.speech import spectra
-from actors.speech.listener import Cutter
+from actors.speech.cutter import Cutter
 from actors.vocabulary import Vocabulary, split
 from schemas.command import Action, Command
 from schemas.errors import InputError, suggest

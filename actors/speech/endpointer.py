@@ -22,6 +22,7 @@ RESUME_RUN = 2
 STEADY = 3
 LEAD = 15  # Kept before the onset, for a first syllable that is too weak to be noticed.
 BURST = 60  # Sound this short between two mutes is a word that was trimmed or gated, with no room around it.
+NEW_ROOM = 25  # After a mute this long the noise may be another, and its floor is learned anew.
 LONGEST = 1000  # 20 s without a pause is no command, and only its end is kept.
 
 FLOOR_RANK = 0.3  # The floor is this quantile, which the gaps in speech still reach.
@@ -61,11 +62,17 @@ class Endpointer:
         self._level = 0.0
         self._peak = 0.0
         self._run = 0
+        self._was_resuming = False
         self._unmuted = 0
+        self._muted = 0
 
     @property
     def overlong(self) -> bool:
         return len(self._chunks) == LONGEST
+
+    def reached(self, pause: int) -> bool:
+        """True once in each pause of this length: a chunk late if speech seemed about to resume."""
+        return not self._run and (self.pause == pause or (self.pause == pause + 1 and self._was_resuming))
 
     def push(self, pcm: bytes, end_ns: int) -> None:
         chunk = self._measure(spectra.to_samples(pcm), end_ns)
@@ -75,6 +82,7 @@ class Endpointer:
             speech = chunk.voice and self._stands_out(np.minimum(recent, 2 * chunk.bands), STILL_ABOVE_DB)
         else:
             speech = chunk.voice and self._stands_out(chunk.bands, ABOVE_FLOOR_DB)
+        self._was_resuming = self._run > 0
         self._run = self._run + 1 if speech else 0
         if self._run >= (RESUME_RUN if self.open else ONSET_RUN):
             self.open, self.pause = True, 0
@@ -108,9 +116,11 @@ class Endpointer:
             if 2 * ONSET_RUN <= self._unmuted < BURST and self.pause <= ONSET_RUN:
                 self._floor, self._heard = np.full_like(self._floor, SILENT), 0
                 self.open, self.pause = True, 0
-            self._unmuted = 0
+            self._unmuted, self._muted = 0, self._muted + 1
+            if self._muted == NEW_ROOM:
+                self._heard = 0
             return _Chunk(samples, bands, False, end_ns)
-        self._unmuted += 1
+        self._unmuted, self._muted = self._unmuted + 1, 0
         self._history[self._heard % FLOOR_SPAN] = bands
         self._heard += 1
         known = self._history[: self._heard]

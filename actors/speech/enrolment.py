@@ -3,10 +3,11 @@
 import numpy as np
 
 from actors.speech import engines
+from actors.speech.cutter import Cutter
 from actors.speech.hmm import viterbi
 from actors.speech.hmm.acoustics import Acoustics
-from actors.speech.hmm.engine import STRAY_COST
-from actors.speech.listener import NO_VOICE, Cutter
+from actors.speech.hmm.engine import shortfalls
+from actors.speech.listener import NO_VOICE
 from actors.speech.phonetics import pronounce
 from schemas.media import SAMPLE_RATE_HZ
 from schemas.operator import Taken
@@ -14,8 +15,9 @@ from schemas.phrase import Phrase
 
 SOUND_S = (0.03, 0.6)  # A sound lasts at least its three states; the upper limit allows for the quiet around.
 # Log likelihoods for each frame of the word. They are lenient: a voice that fits badly needs enrolment most.
-RIVAL_LEAD = 1.0
-FILLER_LEAD = 3.0
+RIVAL_LEAD = 0.5
+FILLER_LEAD = 1.0
+SOUND_COST = 30.0  # For each sound that the filler uses.
 
 
 class Enrolment:
@@ -45,13 +47,13 @@ class Enrolment:
 
     def _leads(self, samples: np.ndarray, text: str) -> tuple[float, float]:
         """How much better than `text` the best known word fits, and any sounds at all."""
-        emissions = self._acoustics.emissions(self._acoustics.frames(samples))
-        emissions -= emissions.max(axis=1, keepdims=True)
-        emissions[:, viterbi.SILENCE] = np.maximum(emissions[:, viterbi.SILENCE], -STRAY_COST)
+        emissions = shortfalls(self._acoustics, samples)
         chains = viterbi.Chains([self._acoustics.states(each) for each in (text, *self.words)])
         totals, paths = chains.search(emissions)
         frames = max(1, np.count_nonzero(paths[0]))
-        return (totals.max() - totals[0]) / frames, (viterbi.filler(emissions, 30) - totals[0]) / frames
+        return (totals.max() - totals[0]) / frames, (
+            viterbi.filler(emissions, SOUND_COST) - totals[0]
+        ) / frames
 
 
 class Guided(Enrolment):

@@ -8,7 +8,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from actors import parser
-from actors.speech.endpointer import Endpointer, Utterance
+from actors.speech.cutter import Cutter
+from actors.speech.endpointer import Utterance
 from actors.speech.engine import Engine, Heard
 from actors.vocabulary import Vocabulary, split
 from schemas.evidence import OFFERED_FROM, SURE, UNSURE, WHICH, Candidate, Commands, Evidence, Reading
@@ -16,11 +17,8 @@ from schemas.media import CHUNK_NS, SAMPLE_RATE_HZ
 from schemas.message import SECOND_NS, to_ns
 from schemas.phrase import Phrase
 
-# Pauses, in chunks of 20 ms. The engine works during the pause, so that its time does not add to the wait.
-LOOK = 10
-HOLD = 24
 EAGER_NS = to_ns(5.0)  # A longer utterance is likely talk, with many pauses, so the engine waits for its end.
-REJOIN_NS = to_ns(1.2)  # After a pause longer than HOLD, and up to this, speech may still extend a command.
+REJOIN_NS = to_ns(1.2)  # After a pause up to this, speech may still extend a command.
 FAINTEST = 0.01  # A less likely command is left out of the evidence.
 NO_VOICE = Phrase("no oí ninguna voz", "I heard no voice")
 
@@ -46,21 +44,8 @@ class Hearing(NamedTuple):
         return self.evidence.reading or Reading(reason=UNSURE)
 
 
-class Cutter:
-    """Cuts sound into the utterances that a `Listener` would give its engine."""
-
-    def __init__(self) -> None:
-        self._endpointer = Endpointer()
-        self._utterance: Utterance | None = None
-
-    def push(self, pcm: bytes, end_ns: int) -> Utterance | None:
-        self._endpointer.push(pcm, end_ns)
-        if self._endpointer.pause == LOOK:
-            self._utterance = self._endpointer.utterance()
-        if self._endpointer.pause < HOLD:
-            return None
-        self._endpointer.close()
-        return self._utterance
+_Result = tuple[Utterance, Hearing] | None
+"""What was heard, with all the sound that it came from."""
 
 
 class Listener:
@@ -68,63 +53,62 @@ class Listener:
         self._engine = engine
         self._vocabulary = vocabulary
         self._words = set(vocabulary.completions())
-        self._endpointer = Endpointer()
-        self._utterance: Utterance | None = None
-        self._hearing: Hearing | None = None
-        self._earlier: tuple[Utterance, Hearing] | None = None
+        self._cutter = Cutter()
+        self._ahead: tuple[Utterance, _Result] | None = None
+        self._earlier: _Result = None
         self._now_ns = 0
 
     @property
     def pending(self) -> bool:
-        return self._endpointer.open
+        return self._cutter.open
 
     def push(self, pcm: bytes, end_ns: int) -> Hearing | None:
-        """Takes 20 ms of sound that ended at `end_ns`."""
-        self._now_ns = end_ns
-        self._endpointer.push(pcm, end_ns)
-        if self._endpointer.pause == LOOK:
-            self._utterance = None if self._endpointer.overlong else self._endpointer.utterance()
-            self._hearing = self._hear() if self._is_short() else None
-        if self._endpointer.pause < HOLD:
-            return None
-        hearing = self._hearing if self._is_short() else self._hear()
-        self._endpointer.close()
-        self._earlier = (self._utterance, hearing) if self._utterance and hearing else None
+        """Takes 20 ms of live sound. The engine works during the pause, so as not to add to the wait."""
+        hearing, draft = self._take(pcm, end_ns), self._cutter.draft
+        if draft and draft.end_ns - draft.onset_ns <= EAGER_NS and not self._worked_out(draft):
+            self._ahead = draft, self._hear(draft)
         return hearing
 
     def flush(self) -> Hearing | None:
         """Ends the open utterance, as silence would."""
         hearing = None
         while self.pending:
-            hearing = self.push(_SILENCE, self._now_ns + CHUNK_NS)
+            hearing = self._take(_SILENCE, self._now_ns + CHUNK_NS)
         return hearing
 
     def forget(self) -> None:
         """Drops the open utterance, and what is known of the room."""
-        self._endpointer, self._earlier = Endpointer(), None
+        self._cutter, self._earlier = Cutter(), None
 
     def stream(self, chunks: Iterable[bytes]) -> Iterator[Hearing]:
         for pcm in chunks:
-            if hearing := self.push(pcm, self._now_ns + CHUNK_NS):
+            if hearing := self._take(pcm, self._now_ns + CHUNK_NS):
                 yield hearing
         if hearing := self.flush():
             yield hearing
 
-    def _is_short(self) -> bool:
-        return not self._utterance or self._utterance.end_ns - self._utterance.onset_ns <= EAGER_NS
-
-    def _hear(self) -> Hearing | None:
-        if not self._utterance:
+    def _take(self, pcm: bytes, end_ns: int) -> Hearing | None:
+        self._now_ns = end_ns
+        if not (utterance := self._cutter.push(pcm, end_ns)):
             return None
-        if self._earlier and self._may_extend(*self._earlier, self._utterance):
+        self._earlier = (
+            self._ahead[1] if self._ahead and self._worked_out(utterance) else self._hear(utterance)
+        )
+        return self._earlier[1] if self._earlier else None
+
+    def _worked_out(self, utterance: Utterance) -> bool:
+        return self._ahead is not None and self._ahead[0] is utterance
+
+    def _hear(self, utterance: Utterance) -> _Result:
+        if self._earlier and self._may_extend(*self._earlier, utterance):
             first, before = self._earlier
-            samples = np.concatenate([first.samples, self._utterance.samples])
-            whole = self._utterance._replace(samples=samples, onset_ns=first.onset_ns)
+            samples = np.concatenate([first.samples, utterance.samples])
+            whole = utterance._replace(samples=samples, onset_ns=first.onset_ns)
             joined = self._interpret(self._engine.recognise(samples), whole)
             if joined and _extends(joined, before.alone().commands):
-                self._utterance = whole
-                return joined._replace(evidence=replace(joined.evidence, continues=True))
-        return self._interpret(self._engine.recognise(self._utterance.samples), self._utterance)
+                return whole, joined._replace(evidence=replace(joined.evidence, continues=True))
+        hearing = self._interpret(self._engine.recognise(utterance.samples), utterance)
+        return (utterance, hearing) if hearing else None
 
     def _may_extend(self, first: Utterance, hearing: Hearing, second: Utterance) -> bool:
         """Whether `first` may be the start of a command of which `second` is the rest."""

@@ -37,6 +37,11 @@ def pronounce(text: str) -> str:
     return "".join(map(_word, numerals.spell(split(text))))
 
 
+def most_closures(text: str) -> int:
+    """How often the voice may stop within it: at voiceless consonants, and between words."""
+    return sum(1 + len(re.findall("[ptkCsfx]+", pronounce(word)[1:])) for word in text.split()) - 1
+
+
 @lru_cache(maxsize=4096)
 def _word(word: str) -> str:
     for spelling, sound in _RULES:

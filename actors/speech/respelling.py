@@ -25,7 +25,11 @@ class Respeller:
     def __init__(self, vocabulary: Vocabulary) -> None:
         spoken = {pronounce(word): (word, 1) for word in numerals.WORDS}
         for entry in reversed(vocabulary.entries.values()):
-            spoken[pronounce(entry.text)] = entry.text, entry.rank
+            # "el" is no rarer than "la".
+            spoken[pronounce(entry.text)] = (
+                entry.text,
+                entry.rank // 2 if entry.role == "article" else entry.rank,
+            )
         spoken.pop("", None)
         ranked = sorted(spoken, key=len, reverse=True)
         self._texts = [spoken[sounds][0] for sounds in ranked]

@@ -21,6 +21,9 @@ FAINTEST = 0.01  # No frame alone may count against a phrase by more than this p
 STRAY_COST = 2.0  # For each frame of a sound before or after the phrase.
 STRAY_DB = (-16, -4)  # Against the peak. The cost grows from nothing between these: a far voice is no fault.
 PAUSE_FROM = 0.9  # A frame that is this likely to be silence is left out, so a phrase may pause anywhere.
+# Against the peak. The b, d and g between vowels fall by 10 to 30 dB, and p, t and k further.
+VOWEL_DB = -15
+CLOSURE_DB = -35
 
 HIDDEN = 192
 WEIGHT_DECAY = 0.5
@@ -33,6 +36,14 @@ class Layers(NamedTuple):
     output: np.ndarray
     """A column for silence, then one for each of `SOUNDS`."""
     output_bias: np.ndarray
+
+
+class Fit(NamedTuple):
+    """Log probabilities against those of the likeliest sounds: 0 at best."""
+
+    whole: float
+    weakest: float
+    """Of the sound that was least heard, at its clearest frame."""
 
 
 def load(path: Path) -> Layers:
@@ -58,13 +69,26 @@ def log_chances(layers: Layers, encoded: np.ndarray, samples: np.ndarray) -> np.
     return logs
 
 
-def fits(frames: np.ndarray, phrases: Sequence[str]) -> np.ndarray:
-    """How far each phrase's log probability falls short of the likeliest sounds': 0 at best."""
+def fits(frames: np.ndarray, phrases: Sequence[str]) -> list[Fit]:
     chains = [classes(phrase) for phrase in phrases]
     # A sound that was swallowed has no frame of its own, and may borrow a silent one.
     silent = np.full((max(2, max(map(len, chains)) - len(frames)), frames.shape[1]), np.log(FAINTEST))
     silent[:, SILENCE] = 0
-    return Chains(chains).search(np.concatenate([silent, frames, silent]))[0]
+    padded = np.concatenate([silent, frames, silent])
+    found = []
+    for total, path in zip(*Chains(chains).search(padded), strict=True):
+        starts = np.flatnonzero(np.diff(path, prepend=-1))
+        clearest = np.maximum.reduceat(padded[np.arange(len(path)), path], starts)
+        found.append(Fit(float(total), float(clearest[path[starts] != SILENCE].min())))
+    return found
+
+
+def closures(samples: np.ndarray) -> int:
+    """How often the sound stops dead between two vowels. `fits` takes no notice of such pauses."""
+    level_db = 10 * np.log10(spectra.power(samples) @ spectra.VOWEL_BANDS.sum(axis=1) + 1e-12)
+    level_db -= level_db.max()
+    dips_db = np.minimum.reduceat(level_db, np.flatnonzero(level_db > VOWEL_DB))[:-1]
+    return int(np.count_nonzero(dips_db < CLOSURE_DB))
 
 
 def train(encoded: Sequence[np.ndarray], labels: Sequence[np.ndarray]) -> Layers:

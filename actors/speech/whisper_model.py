@@ -13,8 +13,8 @@ from schemas.errors import InputError
 from schemas.media import SAMPLE_RATE_HZ
 
 # Whisper was trained on 30 s windows, and its time grows with the window. Below these it repeats itself.
-WINDOW_S = 7
-QUIET_AFTER_S = 4
+WINDOW_S = 5
+QUIET_AFTER_S = 3.5
 PEAK = 0.5
 MEL_BANDS = 80
 TOKENS_PER_S = 8  # Quick speech has 6.
@@ -45,7 +45,7 @@ class WhisperModel:
         self._prompt = context + self._tokens("<|startoftranscript|><|es|><|transcribe|><|notimestamps|>")
 
     def encode(self, samples: np.ndarray) -> ctranslate2.StorageView:
-        window = max(WINDOW_S * SAMPLE_RATE_HZ, len(samples) + QUIET_AFTER_S * SAMPLE_RATE_HZ)
+        window = max(WINDOW_S * SAMPLE_RATE_HZ, len(samples) + round(QUIET_AFTER_S * SAMPLE_RATE_HZ))
         levelled = np.pad(samples * (PEAK / (np.abs(samples).max() + 1e-9)), (0, spectra.WINDOW))
         mels = spectra.power(levelled) @ spectra.mel_filters(MEL_BANDS)
         mels = np.pad(mels, ((0, window // spectra.HOP - len(mels)), (0, 0)))

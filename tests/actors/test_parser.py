@@ -135,6 +135,32 @@ def test_a_long_text_is_refused():
     assert str(MAX_CHARACTERS) in parse("avanza " * 100_000, WORDS).reason.en
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "avanza 1² m",
+        "avanza \u20132 m",
+        "avanza 1e1 m",
+        f"avanza {'9' * 990} m",
+        "de " * 333,
+        "\ufdfa" * 1000,
+        "\ud800",
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
+def test_odd_text_moves_nothing(text):
+    reading = parse(text, WORDS)
+    assert (reading.commands, bool(reading.reason)) == ((), True)
+
+
+def test_tens_and_units_in_digits_are_one_number():
+    assert parse("gira 40 y 5 grados a la derecha", WORDS).commands[0].angle_deg == 45
+
+
+def test_invisible_characters_do_not_hide_a_stop():
+    assert parse("\ufeffal\u00adto\u200b", WORDS).commands == STOP
+
+
 @given(st.integers(1, 360))
 def test_every_angle_reads_the_same_in_words_and_digits(angle):
     for said in (str(angle), " ".join(numerals.spell([str(angle)]))):

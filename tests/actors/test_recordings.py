@@ -134,9 +134,25 @@ def test_an_unreadable_file_is_named(tmp_path, read, name, content):
 
 
 def test_a_huge_picture_is_refused_from_its_header(tmp_path):
-    (tmp_path / "a.ppm").write_bytes(b"P5 13000 13000 255\n")
-    with pytest.raises(InputError, match="150 megapixels"):
+    (tmp_path / "a.ppm").write_bytes(b"P5 7000 7000 255\n")
+    with pytest.raises(InputError, match="40 megapixels"):
         recordings.still(tmp_path / "a.ppm")
+
+
+def test_sound_past_the_limits_is_refused_but_not_a_header_that_was_never_finished(tmp_path):
+    path = tmp_path / "a.wav"
+    write_sound(path, "pcm_u8", 8000, "mono")
+    whole = path.read_bytes()
+    size_at = whole.index(b"data") + 4
+    path.write_bytes(whole[:size_at] + (1 << 31).to_bytes(4, "little") + whole[size_at + 4 :])
+    assert len(list(recordings.audio_chunks(path))) == 50
+    with path.open("r+b") as file:
+        file.truncate(25 * 3600 * 8000)  # Sparse, so it takes no room.
+    with pytest.raises(InputError, match="24 hours"):
+        next(recordings.audio_chunks(path))
+    path.write_bytes(whole[:24] + (1).to_bytes(4, "little") + whole[28:])
+    with pytest.raises(InputError, match="1 Hz"):
+        next(recordings.audio_chunks(path))
 
 
 @pytest.mark.parametrize("read", [recordings.audio_chunks, recordings.frames])

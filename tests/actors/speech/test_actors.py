@@ -71,7 +71,7 @@ def test_a_microphone_may_be_switched_on_and_off_in_mid_run(demo):
         bench.run(0.3)
         bench.send("streams", ON)
         say(bench, demo("alto"))
-    assert [each.text for each in bench.sent["evidence"]] == ["alto", "alto"]
+    assert [each.says_stop for each in bench.sent["evidence"]] == [True, True]
     assert states(bench)[:6] == ["ended", "loading", "idle", "pending", "lost", "idle"]
     assert states(bench).count("loading") == 1
 

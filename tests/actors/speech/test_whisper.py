@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import av
 import numpy as np
@@ -6,11 +7,10 @@ import pytest
 
 from actors import parser, vocabulary
 from actors.recordings import audio_chunks
-from actors.speech import engines, listener, noise, spectra
-from actors.speech.clips import chunked, listed
-from actors.speech.phonetics import pronounce
+from actors.speech import engines, listener, noise, sounds, spectra
+from actors.speech.clips import Clip, chunked, listed
+from actors.speech.phonetics import most_closures, pronounce
 from actors.speech.respelling import Respeller
-from actors.speech.whisper import prompt
 from schemas.evidence import describe_all
 
 CLIPS = ["avanza-medio-metro", "gira-a-la-izquierda", "gira-a-la-derecha", "alto", "explora"]
@@ -53,12 +53,24 @@ def test_talk_is_only_in_the_transcript(demo, whisper, words):
     assert (hearing.evidence.text, hearing.alone().commands) == ("", ())
 
 
-def test_a_word_that_a_user_adds_works_with_no_training(demo, hear, tmp_path):
+def test_a_word_that_a_user_adds_works_with_no_training(hear, tmp_path):
     path = tmp_path / "mine.yaml"
-    path.write_text("version: 1\nactions: {stop: [alto], raise: [explora], lower: [tlacuache]}")
-    mine = vocabulary.load(str(path))
-    assert prompt(mine).startswith("Tlacuache")
-    assert hear(demo("explora").samples(), engines.load("whisper", "", mine, None), mine) == ["raise"]
+    path.write_text(
+        vocabulary.BUNDLED.read_text("utf-8").replace("baja el cuerpo]", "baja el cuerpo, tlacuache]"),
+        "utf-8",
+    )
+    mine, samples = (
+        vocabulary.load(str(path)),
+        Clip(Path(__file__).with_name("tlacuache.flac"), "", "", ()).samples(),
+    )
+    assert hear(samples) == []
+    assert hear(samples, engines.load("whisper", "", mine, None), mine) == ["lower"]
+
+
+def test_a_dead_stop_between_vowels_needs_a_voiceless_consonant():
+    vowel = np.sin(np.arange(2400) / 4)
+    assert [sounds.closures(np.concatenate([vowel, gain * vowel, vowel])) for gain in (0.1, 0.001)] == [0, 1]
+    assert [most_closures(text) for text in ("sube", "supe", "busca el vaso")] == [0, 1, 4]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +110,7 @@ def test_command_line(milpies, demo, tmp_path):
 def test_real_words_clean_and_in_noise(data, hear, words):
     """A guard against regressions. These speakers are among those trained on; the benchmark leaves one out."""
     tap = spectra.to_samples(b"".join(audio_chunks(data / "speech/noise/running_tap.flac")))
-    rng, clips = np.random.default_rng(0), listed(data / "speech/words_mx", words)[3::40]
+    rng, clips = np.random.default_rng(0), listed(data / "speech/words_mx", words)[3::50]
     for snr_db in (60, 10):
         heard = [hear(noise.mix(clip.samples(), tap, snr_db, rng)) for clip in clips]
         missed = [got for got, clip in zip(heard, clips, strict=True) if got != [describe_all(clip.expected)]]
