@@ -18,9 +18,16 @@ SIDE_WALL_MARGIN = 1.5
 NEAR_FLOOR_M = 1.0  # An edge no further off moves by a tenth of the focal length within `STALLED_M`.
 SAME_EDGE_RAD = 0.035  # The head's rocking.
 EDGE_LEVELS = 6  # Of 255.
+CHANGED_LEVELS, CHANGED_SHARE = 12, 0.15  # More of the floor than this has changed: it is moving.
 BUSY_SHARE = 0.3  # With edges on more of its rows, a striped floor could pass for a still one.
 COLUMNS = 21
 EDGE_PX = 3  # The rows over which a blurred edge rises.
+
+
+class _Reading(NamedTuple):
+    value: float
+    advanced_m: float
+    heading_rad: float
 
 
 class _Witness:
@@ -46,12 +53,6 @@ class _Witness:
         return False
 
 
-class _Reading(NamedTuple):
-    value: float
-    advanced_m: float
-    heading_rad: float
-
-
 class Stall:
     """It goes only by things that are sensed to stay still, never by seeing nothing move."""
 
@@ -68,6 +69,7 @@ class Stall:
 
     def reset(self) -> None:
         self._range, self._edge = _Witness(SAME_RANGE_M), _Witness(SAME_EDGE_RAD * self._focal_px)
+        self._view: np.ndarray | None = None
         self.noticed = False
 
     def feel(self, senses: Senses, where: Reckoning) -> None:
@@ -78,12 +80,21 @@ class Stall:
 
     def see(self, image: Image, carrying: bool, where: Reckoning) -> None:
         """What the mandibles hold stays still in the picture, and so tells nothing."""
-        self.noticed |= self._edge.is_still(None if carrying else self._edge_row(image), where)
-
-    def _edge_row(self, image: Image) -> int | None:
-        """Of the nearest edge that lies across the way. One that runs along it never seems to move."""
         rgb = np.frombuffer(image.rgb, np.uint8).reshape(image.height_px, image.width_px, 3)
-        green = rgb[self._first_row :, self._columns, 1].astype(np.int16)
-        steps = abs(np.sort(green[EDGE_PX:] - green[:-EDGE_PX])[:, COLUMNS // 2])
-        edges = np.flatnonzero(steps > EDGE_LEVELS)
-        return int(edges[-1]) if 0 < len(edges) < BUSY_SHARE * len(steps) else None
+        view = rgb[self._first_row :, self._columns, 1].astype(np.int16)
+        if (
+            self._view is None
+            or np.count_nonzero(abs(view - self._view) > CHANGED_LEVELS) > CHANGED_SHARE * view.size
+        ):
+            self._view, edge = view, None
+        else:
+            edge = None if carrying else self._nearest_edge(view)
+        self.noticed |= self._edge.is_still(edge, where)
+
+    def _nearest_edge(self, view: np.ndarray) -> float | None:
+        """Its row, negative if it is darker below. Only an edge across the way is sure to move."""
+        steps = np.sort(view[EDGE_PX:] - view[:-EDGE_PX])[:, COLUMNS // 2]
+        rows = np.flatnonzero(abs(steps) > EDGE_LEVELS)
+        if not 0 < len(rows) < BUSY_SHARE * len(steps):
+            return None
+        return math.copysign(self._first_row + rows[-1], steps[rows[-1]])
