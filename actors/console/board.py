@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from schemas.body import Neurons
-from schemas.command import Channel
+from schemas.command import Channel, Presence
 from schemas.evidence import Caption, ChannelState, Verdict
 from schemas.media import Image
 from schemas.message import Envelope, Message
@@ -39,6 +39,7 @@ class Board:
         self.now_ns = 0
         self.latest: dict[str, Any] = {}
         self.verdicts: deque[Seen] = deque(maxlen=VERDICTS)
+        self._doubt: Seen | None = None
         self.captions: deque[Seen] = deque(maxlen=CAPTIONS)
         self.channels: dict[Channel, ChannelState] = {}
         self.rates: dict[str, tuple[float, ...]] = {}
@@ -47,6 +48,11 @@ class Board:
         self.stride: tuple[Truth, Truth, float] | None = None
         """The last two truths, and when the second came, on the monotonic clock."""
         self.changes.update(list(self.changes))
+
+    @property
+    def question(self) -> Seen | None:
+        """The verdict whose question is open."""
+        return self._doubt if self.latest.get("Presence", Presence()).asking else None
 
     def pin(self, name: str, value: Any) -> None:
         self.pinned[name] = value
@@ -71,6 +77,10 @@ class Board:
                 self.channels[message.channel] = message
             case Verdict() if message.outcome != "talk":
                 self.verdicts.appendleft(Seen(envelope, message))
+                if message.outcome == "in doubt":
+                    self._doubt = Seen(envelope, message)
+            case Presence() if message == self.latest.get(name):
+                return
             case Caption():
                 self.captions.append(Seen(envelope, message))
         self.latest[name] = message

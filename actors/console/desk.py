@@ -132,9 +132,9 @@ class Desk:
 
     def _choose(self, page: int, now_ns: int, key: str) -> None:
         """The key names the question too, so that a late click answers no other."""
-        for envelope, verdict in list(self._board.verdicts)[:1]:
-            for index, choice in enumerate(verdict.choices):
-                if key == f"{envelope.sent_ns}.{index}":
+        if question := self._board.question:
+            for index, choice in enumerate(question.message.choices):
+                if key == f"{question.envelope.sent_ns}.{index}":
                     self._command(page, now_ns, "pressed", Pressed(choice))
 
     def _ask(self, form: str, port: str, request: Drop | Look) -> None:

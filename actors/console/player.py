@@ -17,7 +17,7 @@ from graph.logs import why
 from graph.logs.reader import Log, Span
 from schemas import documents
 from schemas.body import Neurons, Senses, Targets
-from schemas.command import Activity, Order
+from schemas.command import Activity, Order, Presence
 from schemas.description import Description
 from schemas.errors import InputError
 from schemas.evidence import Caption, ChannelState, Verdict
@@ -32,7 +32,7 @@ from schemas.world import Scene, Truth
 LASTING = (Activity, BodyState, Caption, Description, Mark, Order, Scene, Verdict)
 """These are rare and may be long past, so they are all kept in memory."""
 
-PASSING = (ChannelState, Image, Neurons, Senses, Sightings, SignView, Targets, Truth)
+PASSING = (ChannelState, Image, Neurons, Presence, Senses, Sightings, SignView, Targets, Truth)
 RECENT_NS = to_ns(2.0)  # A seek reads this much of what passes: enough to fill the CPG's traces.
 SPEEDS = ("0.25", "1", "4")
 
@@ -66,6 +66,7 @@ class Player:
         self._next: Seen | None = None
         self._indexing = threading.Thread(target=self._index, daemon=True)
         self._indexed = False
+        self._sought_ns: int | None = None
         self._advanced_s = 0.0
 
     def arrive(self, page: int) -> None:
@@ -80,7 +81,8 @@ class Player:
         match gesture.do:
             case "seek":
                 self.playing = False
-                self._seek(round(self.end_ns * min(1.0, max(0.0, float(gesture.value)))))
+                self._sought_ns = round(self.end_ns * min(1.0, max(0.0, float(gesture.value))))
+                return  # A slider that is dragged asks for many moments between two updates.
             case "play" | "stop":
                 self.playing = gesture.do == "play" and not self.playing
                 if self.playing and self._board.now_ns == self.end_ns:
@@ -99,7 +101,9 @@ class Player:
         then_s, self._advanced_s = self._advanced_s, time.monotonic()
         if not self._indexed and not self._indexing.is_alive():
             self._indexed = True
-            self._seek(self._board.now_ns)
+            self._sought_ns = self._board.now_ns if self._sought_ns is None else self._sought_ns
+        if self._sought_ns is not None:
+            self._seek(self._sought_ns)
             self._explain()
         if self.playing:
             self._play_to(self._board.now_ns + round((self._advanced_s - then_s) * self.speed * SECOND_NS))
@@ -123,6 +127,7 @@ class Player:
 
     def _seek(self, time_ns: int) -> None:
         board, from_ns = self._board, time_ns - RECENT_NS
+        self._sought_ns = None
         board.clear()
         for seen in self.events[: bisect.bisect_left(self.events, from_ns, key=_time_ns)]:
             board.see(*seen)

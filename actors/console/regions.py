@@ -24,7 +24,7 @@ REGIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "run": {
         "abilities@data-can": ("Run",),
         "status": ("Run", "Desk", "BodyState", "Mark"),
-        "question": ("Verdict",),
+        "question": ("Verdict", "Presence"),
         "doing": ("Activity", "Order"),
         "camera@src": ("Image",),
         "sightings": ("Sightings", "Description"),

@@ -105,6 +105,7 @@ actors:
         - speech.taken
         - fusion.verdicts
         - fusion.orders
+        - fusion.presence
         - perception.sightings
         - perception.taken
         - decision.activity

@@ -48,6 +48,8 @@ class Log:
         self.footer: Footer | None = None
         self.spans: list[Span] = []
         self._topics: dict[int, str] = {}
+        self._indexed: dict[Span, int] = {}
+        """A bit for each channel that a chunk's index names."""
         attachments: dict[str, bytes] = {}
         with path.open("rb") as file:
             if file.read(len(MCAP0_MAGIC)) != MCAP0_MAGIC:
@@ -106,6 +108,11 @@ class Log:
             )
         return name
 
+    def may_hold(self, span: Span, port: str) -> bool:
+        """By the chunk's index, which has no checksum, and which the last chunk may lack."""
+        channel = next((number for number, topic in self._topics.items() if topic == port), 0)
+        return bool(self._indexed.get(span, -1) >> channel & 1) or span in self.spans[-1:]
+
     def read(self, span: Span) -> list[Record]:
         """A chunk's records. Damage ends the log there."""
         if not self.spans or span.offset > self.spans[-1].offset:
@@ -144,6 +151,9 @@ class Log:
             try:
                 if opcode == Opcode.CHUNK:
                     self.spans.append(Span(offset, *_TIMES.unpack(file.read(_TIMES.size))))
+                elif opcode == Opcode.MESSAGE_INDEX and self.spans:
+                    channel = 1 << int.from_bytes(file.read(2), "little")
+                    self._indexed[self.spans[-1]] = self._indexed.get(self.spans[-1], 0) | channel
                 elif opcode == Opcode.ATTACHMENT and length <= MAX_CHUNK_BYTES:
                     attachment = Attachment.read(ReadDataStream(file))
                     attachments[attachment.name] = attachment.data

@@ -42,7 +42,7 @@ def _explain(
 
 def _backwards(log: Log, port: str, time_ns: int) -> Iterator[tuple[Envelope, bytes]]:
     for span in log.spans[::-1]:
-        if span.from_ns <= time_ns:
+        if span.from_ns <= time_ns and log.may_hold(span, port):
             for topic, sent_ns, packet in reversed(log.read(span)):
                 if topic == port and sent_ns <= time_ns:
                     yield log.open(packet, msgspec.Raw)[0], packet
