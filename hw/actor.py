@@ -82,6 +82,7 @@ class HwBody(Actor):
 
     def on_targets(self, targets: Targets) -> None:
         targets.check(self._servos)
+        self._controller.idling = False  # Not before: the first tick is slow, as every actor sizes itself.
         self._cpg.hear(self.envelope, self.now_ns)
         self._upstream_stale = targets.stale
         if not (targets.stale or targets.idle) and self._is_armed:
@@ -104,7 +105,6 @@ class HwBody(Actor):
 
     def _begin(self) -> None:
         self.description.send(self._robot)
-        self._controller.idling = False
         self._controller.deliver = lambda note: self.post(partial(self._take, note, self.read_clock_ns()))
         self.every(TICK_S, self._tick)
         self.every(1.0, self._count)

@@ -34,4 +34,4 @@ ranges: {side_deg: 35, cone_deg: 25, max_m: 2.0, height_m: 0.1}         # left, 
 
 # The ground covered in one cycle of the legs, in leg reaches, which calibrates dead reckoning. These are for
 # 2, 3, 4 ... segments, and the last serves for any more. One number will do for your own robot.
-stride_per_reach: [2.65, 3.25, 3.25, 2.25, 2.5, 2.6, 2.7]
+stride_per_reach: [2.45, 3.2, 3.1, 2.25, 2.5, 2.6, 2.7]
