@@ -1,8 +1,13 @@
-"""What any body does, through the whole graph."""
+"""What any body does."""
+
+import time
 
 import pytest
 
 from graph.logs.reader import Log
+from graph.testing import Bench
+from hw.emulated import EmulatedBody
+from schemas.world import Drop
 
 BODIES = {"sim": ["--fast", "--local"], "emulated": ["--body", "emulated"]}
 WALL_M = 1.9
@@ -65,3 +70,14 @@ def test_it_turns_and_its_imu_agrees(run):
 
 def test_its_log_replays_with_no_device(run, milpies):
     assert milpies.json("replay", run[1].path)["matches"]
+
+
+@pytest.mark.firmware
+def test_the_emulated_world_takes_a_dropped_agent(until):
+    bench = Bench(EmulatedBody(world="empty", arm=False))
+    bench.run(0.01)
+    bench.send("drops", Drop("neutral", "bars"))
+    until(lambda: bench.sent["taken"] and bench.sent["truth"], lambda: bench.run(0.01) or time.sleep(0.01))
+    bench.actor.stop()
+    assert not bench.sent["taken"][0].problem
+    assert [len(scene.fixed) for scene in bench.sent["scene"]] == [0, 1]

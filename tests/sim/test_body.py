@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from PIL import Image
 
 from actors.cpg.gait import Gait
 from graph.testing import Bench
@@ -10,7 +11,7 @@ from schemas.body import Drive, Targets
 from schemas.description_file import load_description
 from schemas.errors import InputError
 from schemas.world import Agent, Item, Wall, World
-from sim import scenery
+from sim import scenery, textures
 from sim.actor import SimBody
 from sim.camera import render_view
 from sim.physics import Physics
@@ -141,3 +142,11 @@ def test_a_wrong_world_is_refused(tmp_path, text, message):
 def test_a_wrong_name_is_refused(params, message):
     with pytest.raises(InputError, match=message):
         SimBody(**params).prepare()
+
+
+def test_a_transparent_texture_is_on_paper_and_a_huge_one_is_refused(tmp_path):
+    Image.new("RGBA", (4, 4)).save(file := tmp_path / "dibujo ñ.png")
+    assert (textures.paint(str(file)) == textures.PAPER).all()
+    Image.new("1", (8000, 8000)).save(file)
+    with pytest.raises(InputError, match="50 megapixels"):
+        textures.paint(str(file))

@@ -4,16 +4,19 @@ import av
 import cv2
 import pytest
 
+import graph
+
 NO_COLLISIONS = {"wall": 0, "repulsive": 0}
 
 
 @pytest.fixture
-def robot(milpies, tmp_path):
-    def run(say, world="empty", *more):
+def robot(tmp_path):
+    def run(say, world="empty", description=None, **how):
         if "\n" in world:
             (tmp_path / "world.yaml").write_text(f"version: 1\n{world}")
             world = tmp_path / "world.yaml"
-        return milpies.json("robot", "--fast", "--local", "--world", world, "--say", say, *more)
+        options = {"world": str(world), "say": [say]} | ({"robot": str(description)} if description else {})
+        return graph.run("robot", options=options, fast=True, local=True, **how)
 
     return run
 
@@ -36,7 +39,7 @@ def test_it_goes_where_it_is_told(robot, say, x_m, y_m, heading_deg):
 @pytest.mark.parametrize("segments", [2, 5, 16])
 def test_other_lengths_walk_and_turn(robot, tmp_path, segments):
     (path := tmp_path / "robot.yaml").write_text(f"version: 1\nsegments: {segments}")
-    summary = robot("avanza un metro y luego izquierda", "empty", "--robot", path)
+    summary = robot("avanza un metro y luego izquierda", "empty", path)
     assert summary["body_length_m"] == pytest.approx(0.06 * segments)
     assert summary["pose"]["x_m"] == pytest.approx(1, abs=0.2)
     assert summary["pose"]["heading_deg"] == pytest.approx(90, abs=10)
@@ -116,7 +119,7 @@ def test_an_errand_can_be_given_step_by_step(robot):
 
 @pytest.mark.parametrize("world", ["home", "random", "demo"])
 def test_a_seed_fixes_a_run(robot, world):
-    digests = [robot("explora", world, "--duration", 1, "--seed", seed)["digest"] for seed in (1, 1, 2)]
+    digests = [robot("explora", world, duration_s=1, seed=seed)["digest"] for seed in (1, 1, 2)]
     assert digests[0] == digests[1] != digests[2]
 
 
