@@ -150,6 +150,8 @@ class _Clause:
         first = self.terms[0]
         if first.toward in ("", "en") and (first.article or first.words.startswith(("mano ", "lado "))):
             return None  # "la derecha" and "mano derecha" name a thing, and no way to go.
+        if any(term.toward == "en" and term.role in _SIDES and not term.article for term in self.terms):
+            return None  # "en reversa" is a way to go, but "en derecha" is not.
         if self.straight_or_right():
             choices = (Command("forward", speed=self.speed), Command("right", speed=self.speed))
             return _ask(Phrase("¿derecho o a la derecha?", "straight on, or to the right?"), choices)

@@ -157,6 +157,12 @@ def test_tens_and_units_in_digits_are_one_number():
     assert parse("gira 40 y 5 grados a la derecha", WORDS).commands[0].angle_deg == 45
 
 
+def test_a_side_is_not_a_manner():
+    assert not parse("en derecha", WORDS).meant
+    assert parse("en reversa", WORDS).commands
+    assert parse("da vuelta en la derecha", WORDS).commands
+
+
 def test_invisible_characters_do_not_hide_a_stop():
     assert parse("\ufeffal\u00adto\u200b", WORDS).commands == STOP
 
