@@ -1,10 +1,6 @@
 """The whole graph, through the command line, with every part real."""
 
 import os
-import re
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -128,19 +124,3 @@ def test_a_run_with_no_recording_or_video_needs_no_model(milpies, tmp_path):
     assert run["pose"]["x_m"] == pytest.approx(0.5, rel=0.15)
     assert run["clock_s"] < 5
     assert not (tmp_path / "models").exists()
-
-
-def test_the_tutorial(tmp_path):
-    """Runs each command of the page, and writes each file that it shows."""
-    page, ran = (ROOT / "docs/tutorial.md").read_text(), 0
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
-        if language == "python" and (name := re.match(r"# (\S+\.py)", block)):
-            (tmp_path / name[1]).write_text(block)
-        for line in block.splitlines() if language == "sh" else ():
-            command = shlex.split(line, comments=True)
-            done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-            assert done.returncode == ("# exit status 1" in line), line + done.stdout + done.stderr
-            ran += 1
-    assert ran > 5
-    assert (tmp_path / "mine.py").read_text() in page

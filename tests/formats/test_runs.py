@@ -1,0 +1,37 @@
+"""A graph, a log and a sweep's journal of version 1. The samples are never made again."""
+
+import csv
+import shutil
+from pathlib import Path
+
+from graph.cluster.sweep import Journal
+from graph.logs.reader import Log
+
+HERE = Path(__file__).parent
+
+
+def test_a_graph(milpies):
+    run = milpies.json(HERE / "graph.yaml", "--fast", "--local", "--orden", "sube")
+    assert run["clock_s"] == 0.5
+    assert run["alturas"][-1] == 1
+    assert run["actors"].keys() > {"segundo", "cpg"}
+
+
+def test_a_log(milpies, tmp_path):
+    path = Path(shutil.copy(HERE / "run.mcap", tmp_path))
+    log = Log(path)
+    assert (log.end_ns, log.header.tags) == (500_000_000, {"sample": "1"})
+    assert dict not in map(log.kind, log.plan.ports)
+    assert len(list(log.letters(log.plan.ports))) == len(list(log.records(log.plan.ports))) > 100
+    assert 'typed "avanza dos metros"' in milpies("why", path).stdout
+    milpies("log", "export", path, "--format", "attempts")
+    with (tmp_path / "run/attempts.csv").open(encoding="utf-8-sig") as file:
+        assert [(row["outcome"], row["commands"]) for row in csv.DictReader(file)] == [
+            ("accepted", "forward 2 m")
+        ]
+    changed = milpies.json("replay", path, "--set", "perception.vigilance=0.9")
+    assert [command["distance_m"] for command in changed["commands"]] == [2]
+
+
+def test_a_sweeps_journal():
+    assert [result["clock_s"] for result in Journal(HERE / "runs.jsonl").results.values()] == [0.5, 0.5]
