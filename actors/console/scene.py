@@ -80,7 +80,7 @@ class Scene:
         with self._server.atomic():
             if robot != self._robot:
                 self._robot, self._skeleton = robot, Skeleton(robot)
-                self._body = Solids(self._scene, "/world/robot", self._skeleton.shapes)
+                self._body = Solids(self._scene, "/robot", self._skeleton.shapes)
             if (scene := latest.get("Scene")) and scene is not self._world:
                 self._world, self._drawn = scene, None
                 self._build(scene)
@@ -95,7 +95,8 @@ class Scene:
         state = np.concatenate([frames.ravel(), angles_rad])
         if self._drawn is None or abs(state - self._drawn).max() > UNSEEN:
             self._drawn, self._root.position = state, -centre_m
-            self._body.move(*self._skeleton.pose(frames[0], angles_rad))
+            centres, quaternions = self._skeleton.pose(frames[0], angles_rad)
+            self._body.move(centres - centre_m, quaternions)
             if self._objects and len(frames) > 1:
                 self._objects.move(frames[1:, :3], _wxyz(frames[1:, 3:]))
 
