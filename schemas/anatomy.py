@@ -8,7 +8,8 @@ from schemas.description import SIDES, Description
 from schemas.shapes import Shape, Vector, rod, sphere
 
 LEG_RADIUS_M = 0.004
-MANDIBLE_DROP_M = 0.012  # Below the head's centre, so that they close low on an object.
+MANDIBLE_DROP_M = 0.015  # Below the head's centre: low on an object, yet clear of a 30 mm step.
+BLADE_HEIGHT_M = 0.012
 HIP_MASS_SHARE = 0.8  # The lift servo is most of a leg's weight.
 SHELL = (0.3, 0.15, 0.1)
 BAND = (0.93, 0.62, 0.16)
@@ -67,14 +68,16 @@ def _segment(robot: Description, joints: dict[str, int], index: int) -> Link:
     for end, sign in ((0, 1), (robot.segments - 1, -1)):
         if index == end:
             shapes.append(sphere((x + sign * length * 0.4, 0, z), radius * 0.94, SHELL))
-    hinge = None
+    trunk = Shape("box", (length, segment.width_m, segment.height_m), (x, 0, 0))
     if index:
         behind = (_centre_m(robot, index - 1) - length / 2, 0, 0)
         hinge = Hinge(f"segment_{index - 1}", behind, (0, 0, -1), joints[f"bend_{index}"])
-    else:
-        shapes += _face(robot)
-    trunk = Shape("box", (length, segment.width_m, segment.height_m), (x, 0, 0))
-    return Link(f"segment_{index}", hinge, tuple(shapes), (trunk,), segment.mass_kg, trunk)
+        return Link(f"segment_{index}", hinge, tuple(shapes), (trunk,), segment.mass_kg, trunk)
+    # As low as the mandibles, or what they push would wedge under the head.
+    chin = Shape(
+        "box", (0.01, segment.width_m / 2, BLADE_HEIGHT_M), (length / 2 - 0.003, 0, -MANDIBLE_DROP_M), DARK
+    )
+    return Link("segment_0", None, (*shapes, chin, *_face(robot)), (trunk, chin), segment.mass_kg, trunk)
 
 
 def _face(robot: Description) -> list[Shape]:
@@ -122,7 +125,7 @@ def _mandible(robot: Description, joints: dict[str, int], side: str, sign: int) 
     blades = tuple(
         Shape(
             "box",
-            (math.hypot(x1 - x0, y1 - y0), 0.005, 0.012),
+            (math.hypot(x1 - x0, y1 - y0), 0.005, BLADE_HEIGHT_M),
             ((x0 + x1) / 2, (y0 + y1) / 2, 0),
             DARK,
             yaw_rad=math.atan2(y1 - y0, x1 - x0),

@@ -21,6 +21,9 @@ PUSH_M = 0.02  # Walked beyond where the object should be, to be sure that it is
 MANDIBLES_S = 0.6
 DROPPED_S = 1.0  # The grip switch may flicker for less.
 BACK_OFF_M = 0.15
+HOLDING_HEIGHT = (
+    -0.3
+)  # Mandibles that clear a step ride over a low object. Any lower, the ranges see a tall one.
 
 
 def search(mind: Mind, name: str | None) -> Task[None]:
@@ -45,10 +48,11 @@ def grab(mind: Mind, name: str | None) -> Task[None]:
     if mind.holding:
         yield from release(mind)
         yield from moves.step(mind, -BACK_OFF_M)
-    mind.height = 0.0  # The mandibles' height, and the camera's sense of distance, are made for it.
     for _ in range(GRAB_TRIES):
+        mind.height = 0.0  # The camera's sense of distance is made for it.
         thing = yield from _seek(mind, name, lambda thing: thing.kind == "object", OBJECT_GAP_M)
         mind.note, mind.mandibles_open = Phrase(f"agarrando: {thing.name}", f"grabbing {thing.name}"), True
+        mind.height = HOLDING_HEIGHT
         in_reach = yield from _creep_up(mind, thing)
         mind.mandibles_open = False
         yield from moves.wait(mind, MANDIBLES_S)
@@ -56,6 +60,7 @@ def grab(mind: Mind, name: str | None) -> Task[None]:
             mind.things.forget(thing)
             mind.holding, mind.note = thing.name, Phrase(f"sostiene: {thing.name}", f"holding {thing.name}")
             return
+    mind.height = 0.0
     if in_reach:
         raise GiveUp(f"{thing.name} se resbala de las mandíbulas", f"{thing.name} slips from the mandibles")
     raise GiveUp(f"{thing.name} está muy cerca de un obstáculo", f"{thing.name} is too near an obstacle")
@@ -67,6 +72,7 @@ def release(mind: Mind) -> Task[None]:
     mind.note = Phrase("no sostenía nada", "nothing was held")
     if name:
         mind.note = Phrase(f"soltó: {name}", f"released {name}")
+        mind.height = 0.0
         mind.things.put_down(name, _pocket(mind), mind.where.at, mind.now_s)
     yield from moves.wait(mind, MANDIBLES_S)
 

@@ -130,3 +130,9 @@ def test_snapshots_need_no_display_and_the_terminal_stays_clean(milpies, tmp_pat
     assert cv2.imread(str(tmp_path / "run.png")).std() > 20
     with av.open(str(tmp_path / "run.mp4")) as video:
         assert len(list(video.decode(video=0))) in (10, 11)
+
+
+def test_it_keeps_hold_of_a_low_cube(robot):
+    cube = "{name: cubo, at: [0.9, 0.12], colour: [1, 0.95, 0], shape: cube, width_m: 0.045, height_m: 0.045}"
+    world = f"objects: [{cube}]\nplaces: [{{name: sala, at: [-0.3, 1.2], colour: [1, 0.45, 0]}}]"
+    assert robot("lleva el cubo a la sala", world, duration_s=14)["delivered"]
