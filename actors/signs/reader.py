@@ -19,9 +19,8 @@ from schemas.evidence import STOP, STOP_FROM, SURE, Commands, Evidence
 from schemas.hands import Lesson, SignView, Spelled
 from schemas.message import to_ns
 
-LOOK_NS = to_ns(
-    0.06
-)  # Every other picture of a webcam; but every one of a stop, and the one that ends a hold.
+LOOK_NS = to_ns(0.06)
+"""Every other picture of a webcam; but every one of a stop, and the one that ends a hold."""
 
 
 class Read(NamedTuple):
