@@ -35,6 +35,8 @@ class Capture(Actor):
     hands = Output(Hand)
     text = Output(Text)
     streams = Output(Streams)
+    switched = Output(Switches)
+    """The channels that are off, at each change, so that a restarted console learns them."""
 
     def live(self) -> bool:
         return bool(self.mic or self.webcam)
@@ -83,7 +85,10 @@ class Capture(Actor):
             self.frames.send(frame)
 
     def on_switches(self, switches: Switches) -> None:
+        before = self._liveness.off
         self._liveness.switch(switches, self.now_ns)
+        if self._liveness.off != before:
+            self.switched.send(Switches(off=switches.off))
         self._announce()
 
     def stop(self) -> None:

@@ -54,11 +54,12 @@ class Console(Actor):
     def start(self) -> None:
         self._board = Board()
         self._desk = Desk(self._board, self.profile, self._send)
-        self._door = door.Door(
-            self.address, self, self._board, vocabulary.load(self.vocabulary), first=self.now_ns == 0
-        )
+        first = self.now_ns == 0
+        self._door = door.Door(self.address, self, self._board, vocabulary.load(self.vocabulary), first)
         self._health = Health(self.address, self._board)
         self._beating = False
+        if not first:
+            self.at(self.now_ns, self._resume)
 
     def stop(self) -> None:
         self._door.close()
@@ -91,6 +92,9 @@ class Console(Actor):
             self._health.start()
             self.every(HEARTBEAT_S, self._beat)
             self.every(PROFILE_S, self._follow_profile)
+
+    def _resume(self) -> None:
+        self._desk.resume()
 
     def _beat(self) -> None:
         self._desk.beat()

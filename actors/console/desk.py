@@ -1,6 +1,6 @@
 """Turns what people do on their pages into messages, and stops the robot when its operator's page goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple, get_args
 
 from actors.console.board import Board
@@ -20,6 +20,7 @@ from schemas.world import Drop
 PENDING_NS = to_ns(4.0)  # What a page gave may become an order this much later: fusion waits 3 s at most.
 OWNED_NS = to_ns(1.0)  # A microphone or webcam that has been silent this long makes way for another page's.
 ADJUSTMENTS = {"faster", "slower", "raise", "lower"}  # These leave the running command, and its giver, be.
+ABSENT = ("ended", "lost")
 
 NO_NAME = Phrase("escribe un nombre", "type a name")
 NO_INPUT = {
@@ -43,9 +44,12 @@ class Desk:
         self.notices: dict[str, Phrase] = {}
         """The answer to the last gesture of each kind, for its form."""
         self._board, self._send = board, send
-        self._given: dict[Channel, Given] = {}
-        self._typists: set[int] = set()
+        self._suppliers: dict[Channel, Given] = {}
+        self._typists: dict[int, int] = {}
+        """When each page that has typed or chosen a command last did so."""
+        self._incarnations: dict[Channel, int] = {}
         self._givers: set[int] = set()
+        self._switched = False
         self._asked: dict[str, str] = {}
         self._show()
 
@@ -59,6 +63,7 @@ class Desk:
             case "choose":
                 self._choose(page, now_ns, value)
             case "switch":
+                self._switched = True
                 self.off ^= {sense for sense in get_args(Sense) if sense == value}
                 self._send_switches()
             case "profile":
@@ -86,34 +91,41 @@ class Desk:
 
     def sense(self, page: int, media: Audio | Frame, now_ns: int) -> None:
         channel: Channel = "speech" if isinstance(media, Audio) else "signs"
-        owner = self._given.get(channel)
+        owner = self._suppliers.get(channel)
         if not owner or owner.page == page or now_ns - owner.at_ns > OWNED_NS:
-            self._given[channel] = Given(page, now_ns)
+            self._suppliers[channel] = Given(page, now_ns)
             self._send("audio" if channel == "speech" else "frames", media)
 
     def leave(self, page: int, now_ns: int) -> None:
-        pending = any(g.page == page and now_ns - g.at_ns < PENDING_NS for g in self._given.values())
+        pending = page in self._recent(get_args(Channel), now_ns)
         activity = self._board.latest.get("Activity")
         if pending or (page in self._givers and (not activity or activity.command)):
             self._send("pressed", Pressed(STOP))
         if self.course and self.course.page == page:
             self._end_course()
         if page in self._typists:
-            self._typists.remove(page)
+            del self._typists[page]
             self._send_switches()
         self._show()
 
     def see(self, envelope: Envelope, message: Message) -> None:
         if isinstance(message, Order) and not {command.action for command in message.commands} <= ADJUSTMENTS:
-            given = [self._given[channel] for channel in message.channels if channel in self._given]
-            self._givers = {page for page, at_ns in given if at_ns > envelope.sensed_ns - PENDING_NS}
-        elif isinstance(message, ChannelState) and message.state == "lost":
-            if self.course and self.course.sense == message.channel:
-                self._end_course()
-                self._show()
+            self._givers = self._recent(message.channels, envelope.sensed_ns)
+        elif isinstance(message, ChannelState):
+            self._follow_channel(message, envelope.incarnation)
+        elif isinstance(message, Switches) and not self._switched:  # They are from before a restart.
+            self.off = set(message.off)
+            self._show()
         elif isinstance(message, Taken):
             self._take(message)
             self._show()
+
+    def resume(self) -> None:
+        """After a restart, ends the enrolment, trial and profile that the graph may have from before."""
+        for sense in get_args(Sense):
+            self._send("prompts", Prompt(sense, ""))
+        self._send("profiles", self.profiles.told)
+        self._send("marks", Mark(self.trial, self.profiles.name))
 
     def beat(self) -> None:
         if self._typists:
@@ -124,9 +136,25 @@ class Desk:
             self._send("profiles", profile)
             self._show()
 
+    def _recent(self, channels: Collection[Channel], at_ns: int) -> set[int]:
+        """The pages whose input on these channels may be behind an order at that time."""
+        given: list[tuple[int, int]] = [self._suppliers[c] for c in channels if c in self._suppliers]
+        given += self._typists.items() if "text" in channels else ()
+        return {page for page, given_ns in given if at_ns - given_ns < PENDING_NS}
+
+    def _follow_channel(self, report: ChannelState, incarnation: int) -> None:
+        """A course outlasts a lost input and a restart, or the word that it asked for would be a command."""
+        restarted = self._incarnations.get(report.channel, incarnation) != incarnation
+        self._incarnations[report.channel] = incarnation
+        course, lost = self.course, report.state in ABSENT
+        if course and course.sense == report.channel and (restarted or lost != course.paused):
+            course.paused, course.problem = lost, NO_INPUT[course.sense] if lost else Phrase()
+            if restarted or not lost:
+                self._prompt()
+            self._show()
+
     def _command(self, page: int, now_ns: int, port: str, message: Message) -> None:
-        self._given["text"] = Given(page, now_ns)
-        self._typists.add(page)
+        self._typists[page] = now_ns
         self._send_switches()
         self._send(port, message)
 
@@ -144,7 +172,7 @@ class Desk:
 
     def _take(self, taken: Taken) -> None:
         course = self.course
-        if course and taken.label == course.label:
+        if course and taken.label == course.label and not (course.paused and taken.problem):
             course.answer(taken.problem)
             self._prompt()
         for form, label in list(self._asked.items()):
@@ -159,7 +187,7 @@ class Desk:
             return
         self._end_course()
         for sense in {sense for sense in get_args(Sense) if sense == step}:
-            if not (state := self._board.channels.get(sense)) or state.state in ("ended", "lost"):
+            if not (state := self._board.channels.get(sense)) or state.state in ABSENT:
                 self.notices["enrol"] = NO_INPUT[sense]
                 return
             self._send("pressed", Pressed(STOP))

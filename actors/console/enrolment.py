@@ -15,6 +15,8 @@ class Course:
         self.step = self._learned = self._failures = 0
         self.problem = Phrase()
         """With the last try."""
+        self.paused = False
+        """Its microphone or webcam gives nothing for now."""
 
     @property
     def label(self) -> str:

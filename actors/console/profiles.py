@@ -18,7 +18,7 @@ BAD_NAME = Phrase(
 class Profiles:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._told = _load(name)
+        self.told = _load(name)
 
     @property
     def names(self) -> list[str]:
@@ -38,8 +38,8 @@ class Profiles:
 
     def changed(self) -> Profile | None:
         """The profile, if the recognisers do not have it as it is now."""
-        before, self._told = self._told, _load(self.name)
-        return None if self._told == before else self._told
+        before, self.told = self.told, _load(self.name)
+        return None if self.told == before else self.told
 
 
 def _load(name: str) -> Profile:

@@ -113,7 +113,7 @@ def message(cause: Any) -> Phrase:
             return Phrase(f"se escribió «{cause.text}»", f"“{cause.text}” was typed")
         case Pressed():
             what = commands(cause.commands)
-            return Phrase(f"se pulsó «{what.es}»", f"“{what.en}” was pressed")
+            return Phrase(f"se presionó «{what.es}»", f"“{what.en}” was pressed")
         case Sightings():
             what = _join([sighting(each) for each in cause.seen], "; ", "; ")
             return Phrase(f"vio {what.es or 'nada'}", f"it saw {what.en or 'nothing'}")
@@ -135,7 +135,7 @@ def _command(command: Command) -> Phrase:
     if command.object:
         parts.append(Phrase(command.object, command.object))
     if command.place:
-        parts.append(Phrase(f"a {command.place}", f"to {command.place}"))
+        parts.append(Phrase(f"→ {command.place}", f"to {command.place}"))
     return _join(parts, " ", " ")
 
 

@@ -97,6 +97,7 @@ actors:
     hung_after_s: 10
     inputs:
       watched:
+        - capture.switched
         - signs.view
         - signs.state
         - signs.taken

@@ -7,18 +7,30 @@ const body = document.body;
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => document.querySelectorAll(selector);
 let socket;
+let unsureOfStop = 0; // Updates still to come before the last stop is known to have arrived.
 
 function send(data) {
   if (socket.readyState === WebSocket.OPEN) socket.send(data);
 }
 
 const act = (what, value = "", text = "") => send(JSON.stringify({ do: what, value, text }));
+
+// The server may have hung up unnoticed. The second update from now answers something sent after this.
+function stop() {
+  unsureOfStop = 2;
+  act("stop");
+}
+
 const senses = useSenses(send, () => socket.bufferedAmount);
 
 function connect() {
   socket = new WebSocket(new URL("socket", location.href.replace("http", "ws")));
-  socket.onopen = () => act("seen", body.dataset.view);
+  socket.onopen = () => {
+    if (unsureOfStop) stop();
+    act("seen", body.dataset.view);
+  };
   socket.onmessage = (event) => {
+    unsureOfStop = Math.max(0, unsureOfStop - 1);
     act("seen", body.dataset.view);
     body.dataset.link = "open";
     for (const [key, text] of Object.entries(JSON.parse(event.data))) show(text, ...key.split("@"));
@@ -49,7 +61,7 @@ function stopOnKey(event) {
   if (event.key !== "Escape" && (event.key !== " " || typing)) return;
   event.preventDefault();
   event.stopPropagation();
-  if (event.type === "keydown" && !event.repeat) act("stop");
+  if (event.type === "keydown" && !event.repeat) stop();
 }
 
 function listenForStop(view) {
@@ -70,14 +82,20 @@ function showSolid(wanted) {
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button) return;
+  if (button.value === "armed" && event.detail > 1) return; // "Arm" replaces "Disarm" within a double click.
   const pressed = button.ariaPressed === "true";
   if (button.dataset.do && button.id !== "stop") act(button.dataset.do, button.value);
   if (button.dataset.do === "enrol") scrollTo(0, 0);
   if (button.dataset.tab) showTab(button.dataset.tab);
   if (button.dataset.sense) senses.set(button, !pressed);
-  if (button.id === "stop" && event.detail === 0) act("stop"); // By keyboard. A pointer has stopped already.
+  if (button.id === "stop" && event.detail === 0) stop(); // By keyboard. A pointer has stopped already.
   if (button.id === "solid") showSolid(!pressed);
   if (button.id === "language") document.documentElement.lang = document.documentElement.lang === "es" ? "en" : "es";
+});
+
+// A held Enter would do the same, and press whatever button came next.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
 });
 
 document.addEventListener("submit", (event) => {
@@ -86,7 +104,7 @@ document.addEventListener("submit", (event) => {
   event.target.reset();
 });
 
-$("#stop").addEventListener("pointerdown", () => act("stop"));
+$("#stop").addEventListener("pointerdown", stop);
 $("#position").addEventListener("input", (event) => act("seek", event.target.value));
 $("#viewer").addEventListener("load", ({ target }) => {
   listenForStop(target.contentWindow);

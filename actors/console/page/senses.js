@@ -6,8 +6,7 @@ const MAX_BACKLOG_BYTES = 200_000; // What cannot be sent now is dropped: a late
 
 const message = (rate, data) => new Blob([new Uint32Array([rate]), data]);
 
-async function camera(send) {
-  const stream = await navigator.mediaDevices.getUserMedia({ video: { width: WIDTH, height: HEIGHT, facingMode: "user" } });
+async function camera(stream, send) {
   const video = document.querySelector("#video");
   const canvas = new OffscreenCanvas(WIDTH, HEIGHT);
   const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
@@ -23,12 +22,10 @@ async function camera(send) {
     video.requestVideoFrameCallback(next);
   }
   video.requestVideoFrameCallback(next);
-  return { stream, release: () => (video.srcObject = null) };
+  return () => (video.srcObject = null);
 }
 
-async function microphone(send) {
-  const raw = { channelCount: 1, echoCancellation: false, noiseSuppression: false, autoGainControl: false };
-  const stream = await navigator.mediaDevices.getUserMedia({ audio: raw });
+async function microphone(stream, send) {
   const context = new AudioContext();
   await context.audioWorklet.addModule("microphone.js");
   const tap = new AudioWorkletNode(context, "tap", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
@@ -37,8 +34,14 @@ async function microphone(send) {
     document.querySelector("#level").value = Math.sqrt(Math.max(0, ...data)).toFixed(1);
   };
   context.createMediaStreamSource(stream).connect(tap);
-  return { stream, release: () => context.close() };
+  return () => context.close();
 }
+
+const RAW = { channelCount: 1, echoCancellation: false, noiseSuppression: false, autoGainControl: false };
+const DEVICES = {
+  signs: [{ video: { width: WIDTH, height: HEIGHT, facingMode: "user" } }, camera],
+  speech: [{ audio: RAW }, microphone],
+};
 
 export function useSenses(send, backlog) {
   const open = new Map();
@@ -46,20 +49,30 @@ export function useSenses(send, backlog) {
 
   async function set(button, wanted) {
     if (button.disabled) return;
-    open.get(button)?.stream.getTracks().forEach((track) => track.stop());
-    open.get(button)?.release();
+    open.get(button)?.();
     open.delete(button);
     const refusal = document.querySelector("#refusal");
     button.disabled = refusal.hidden = true;
+    let track;
     try {
-      if (wanted) open.set(button, await { signs: camera, speech: microphone }[button.dataset.sense](sendIfFree));
-      open.get(button)?.stream.getTracks()[0].addEventListener("ended", () => set(button, false));
+      if (wanted) {
+        const [constraints, begin] = DEVICES[button.dataset.sense];
+        const stream = await navigator.mediaDevices.getUserMedia(constraints);
+        [track] = stream.getTracks();
+        const release = await begin(stream, sendIfFree);
+        open.set(button, () => {
+          track.stop();
+          release();
+        });
+        track.addEventListener("ended", () => set(button, false));
+      }
     } catch {
+      track?.stop();
       refusal.hidden = false;
     }
     button.disabled = false;
     button.ariaPressed = open.has(button);
-    button.focus();
+    if (document.activeElement === document.body) button.focus(); // Unless the user has moved on meanwhile.
   }
 
   return { set, close: () => [...open.keys()].forEach((button) => set(button, false)) };

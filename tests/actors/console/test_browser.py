@@ -107,6 +107,23 @@ def test_by_keyboard_alone(start, browse):
     assert summary["pose"]["x_m"] > 0.1
 
 
+def test_a_stop_with_no_connection_arrives_when_there_is_one(start, browse):
+    run = start(*EMPTY, "--local")
+    giver, page = browse(run.address), browse(run.address)
+    say(giver, "explora")
+    shows(page, "#doing", "explorar")
+    page.evaluate("""() => {
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function () {
+            WebSocket.prototype.send = send;
+            this.close();
+            dispatchEvent(new KeyboardEvent("keydown", {key: "Escape"}));
+        };
+    }""")
+    shows(page, "#doing", "quieto")
+    assert run.end()["actions"] == ["explore", "stop"]
+
+
 def test_on_a_phone_and_when_the_page_closes(start, browse):
     run = start(*EMPTY, "--local")
     page, watcher = browse(run.address, size=(360, 640)), browse(run.address)
@@ -211,6 +228,12 @@ def test_hardware_is_armed_and_disarmed_here(start, browse):
     shows(page, "#status", "▲ armado")
     page.get_by_role("button", name="Desarmar").click()
     shows(page, "#status", "▽ desarmado")
-    page.get_by_role("button", name="Armar").click()
+    arm = page.get_by_role("button", name="Armar")
+    arm.hover()
+    page.mouse.down(click_count=2)  # The second half of a double click on "Desarmar".
+    page.mouse.up(click_count=2)
+    page.wait_for_timeout(500)
+    assert "▽ desarmado" in page.inner_text("#status")
+    arm.click()
     shows(page, "#status", "▲ armado")
     run.end()

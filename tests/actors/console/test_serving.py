@@ -85,6 +85,8 @@ def test_a_frozen_console_holds_up_nothing_stops_its_command_and_comes_back(
     run = start(*EMPTY, "--record", tmp_path / "run.mcap")
     pid = milpies.json("top", "--pid", run.process.pid, "--count", 1)["console"]["pid"]
     with run.socket() as page:
+        act(page, "switch", "signs")
+        act(page, "mark", text="uno")
         act(page, "say", text="avanza")
         wait_for(page, "doing", "avanzar")
         os.kill(pid, signal.SIGSTOP)
@@ -92,10 +94,12 @@ def test_a_frozen_console_holds_up_nothing_stops_its_command_and_comes_back(
             assert line
     with run.socket() as page:
         wait_for(page, "status", "grabando")
+        wait_for(page, "switches", 'value="signs" aria-pressed="false"', "study")
     actors = run.end()["actors"]
     assert {name for name, actor in actors.items() if actor["restarts"]} == {"console"}
     log = Log(tmp_path / "run.mcap")
     assert "lost" in [activity for _, activity in log.letters(["decision.activity"])][-1].note.en
+    assert [mark.trial for _, mark in log.letters(["console.marks"])][-1] == ""
     beats = [envelope.sent_ns for envelope, _ in log.letters(["fusion.presence"])]
     assert max(b - a for a, b in itertools.pairwise(beats)) < 3e9
 
