@@ -76,6 +76,10 @@ def trial_engine(name: engines.EngineName, trial: Path) -> Engine:
     return Whisper(engines.locate(name, "")[0], WORDS, trial)
 
 
+def level(snr_db: float | None) -> str:
+    return "clean" if snr_db is None else f"{snr_db} dB"
+
+
 def show(title: str, trials: list[Trial]) -> None:
     print(f"{title}: {evaluation.describe(evaluation.summary(trials))}", flush=True)
     for trial in trials:
@@ -88,8 +92,7 @@ def accuracy(corpus: Corpus, options: argparse.Namespace) -> None:
     sets = {"real words": corpus.words} | ({} if options.engine == "hmm" else {"commands": corpus.commands})
     for name, clips in sets.items():
         for snr_db in (None, 10, 0):
-            level = "clean" if snr_db is None else f"{snr_db} dB"
-            show(f"{name}, {level}", corpus.trials(clips[:: options.every], snr_db, engine))
+            show(f"{name}, {level(snr_db)}", corpus.trials(clips[:: options.every], snr_db, engine))
     show("talk", corpus.trials(corpus.talk[:: options.every], None, engine))
     clips = [Clip(path, "", "", ()) for path in corpus.noise_files]
     show("noise files", [evaluation.attempt(clip, audio_chunks(clip.path), engine, WORDS) for clip in clips])
@@ -104,7 +107,7 @@ def enrolment(corpus: Corpus, options: argparse.Namespace) -> None:
     voice = acoustics.enrol([(samples, clip.text) for samples, clip in taken], None)
     for title, model in (("as shipped", acoustics), ("enrolled", acoustics.adapted(voice))):
         for snr_db in (None, 10):
-            show(f"{title}, {snr_db} dB", corpus.trials(rest, snr_db, Hmm(model, WORDS)))
+            show(f"{title}, {level(snr_db)}", corpus.trials(rest, snr_db, Hmm(model, WORDS)))
         show(f"{title}, talk", corpus.trials(corpus.talk, None, Hmm(model, WORDS)))
 
 
@@ -152,7 +155,8 @@ def latency(corpus: Corpus, options: argparse.Namespace) -> None:
         if soon := [time_s - end_s for time_s in orders_s if -0.2 < time_s - end_s < 2]:
             waits_s[name].append(min(soon))
         else:
-            print(f'{clip.path.name}, "{clip.text}": no order')
+            early = any(end_s // GAP_S * GAP_S < time_s < end_s for time_s in orders_s)
+            print(f"{clip.path.name}: {'ordered before a later noise ended' if early else 'no order'}")
     for name, waits in waits_s.items():
         print(f"{name}: median {statistics.median(waits):.3f} s, longest {max(waits):.3f} s", end="")
         print(f", for {len(waits)} of {len(groups[name])} clips")

@@ -30,7 +30,7 @@ from schemas.evidence import (
 from schemas.phrase import Phrase
 
 # The share of a channel's sure results that are right, from benchmarks/fusion.py, as (right + 1) / (all + 2).
-RELIABILITY: dict[Channel, float] = {"speech": 0.997, "signs": 0.986, "text": 0.999}
+RELIABILITY: dict[Channel, float] = {"speech": 0.997, "signs": 0.995, "text": 0.999}
 COINCIDENCE = 12  # Unrelated evidence names the same action about once in as many times as there are letters.
 LIKELIER = 1.5  # The prior of what usually follows. It settles a close call, and never makes a command.
 

@@ -7,7 +7,7 @@ from actors.vocabulary import Vocabulary, split
 from schemas.evidence import STOP, STOP_FROM, Candidate, Evidence
 
 # Pauses, in chunks of 20 ms.
-LOOK = 7
+LOOK = 6
 CLOSE = 15
 
 

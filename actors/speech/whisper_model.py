@@ -1,5 +1,6 @@
 """Whisper on CTranslate2: encodes and transcribes an utterance in a short window."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ def own_frames(encoded: ctranslate2.StorageView, samples: int) -> np.ndarray:
 
 class WhisperModel:
     def __init__(self, folder: Path, prompt: str) -> None:
+        # oneDNN would keep 1,024 kernels, and each length of window has its own.
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
         try:
             self._model = ctranslate2.models.Whisper(str(folder), compute_type="int8", intra_threads=1)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
