@@ -49,7 +49,7 @@ def bare_loop(world: World, targets: Timed) -> float:
 def graph_run(order: str, world: str, *more: str) -> float:
     """Seconds on the wall clock, from the first tick to the last."""
     options = ["--say", order, "--world", world, "--seed", str(SEED), "--duration", str(DURATION_S), *more]
-    command = [sys.executable, "-m", "run", "robot", "--fast", "--json", *options]
+    command = [sys.executable, "-m", "run", "robot", "--fast", "--headless", "--json", *options]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["wall_s"]
 
 
