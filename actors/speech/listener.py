@@ -19,6 +19,7 @@ from schemas.phrase import Phrase
 
 EAGER_NS = to_ns(5.0)  # A longer utterance is likely talk, with many pauses, so the engine waits for its end.
 REJOIN_NS = to_ns(1.2)  # After a pause up to this, speech may still extend a command.
+HESITATION_NS = to_ns(0.9)  # "Gira" alone turns right round, so it waits this long for its side.
 FAINTEST = 0.01  # A less likely command is left out of the evidence.
 NO_VOICE = Phrase("no oí ninguna voz", "I heard no voice")
 
@@ -56,15 +57,16 @@ class Listener:
         self._cutter = Cutter()
         self._ahead: tuple[Utterance, _Result] | None = None
         self._earlier: _Result = None
+        self._held: Hearing | None = None
         self._now_ns = 0
 
     @property
     def pending(self) -> bool:
-        return self._cutter.open
+        return self._cutter.open or self._held is not None
 
     def push(self, pcm: bytes, end_ns: int) -> Hearing | None:
         """Takes 20 ms of live sound. The engine works during the pause, so as not to add to the wait."""
-        hearing, draft = self._take(pcm, end_ns), self._cutter.draft
+        hearing, draft = self._hesitate(self._take(pcm, end_ns)), self._cutter.draft
         if draft and draft.end_ns - draft.onset_ns <= EAGER_NS and not self._worked_out(draft):
             self._ahead = draft, self._hear(draft)
         return hearing
@@ -73,12 +75,12 @@ class Listener:
         """Ends the open utterance, as silence would."""
         hearing = None
         while self.pending:
-            hearing = self._take(_SILENCE, self._now_ns + CHUNK_NS)
+            hearing = self._hesitate(self._take(_SILENCE, self._now_ns + CHUNK_NS))
         return hearing
 
     def forget(self) -> None:
         """Drops the open utterance, and what is known of the room."""
-        self._cutter, self._earlier = Cutter(), None
+        self._cutter, self._earlier, self._held = Cutter(), None, None
 
     def stream(self, chunks: Iterable[bytes]) -> Iterator[Hearing]:
         for pcm in chunks:
@@ -95,6 +97,19 @@ class Listener:
             self._ahead[1] if self._ahead and self._worked_out(utterance) else self._hear(utterance)
         )
         return self._earlier[1] if self._earlier else None
+
+    def _hesitate(self, hearing: Hearing | None) -> Hearing | None:
+        """Holds back a verb that would mean another movement if it went on. What follows takes its place."""
+        if not hearing:
+            if self._held and not self._cutter.open and self._now_ns - self._held.end_ns >= HESITATION_NS:
+                hearing, self._held = self._held, None
+            return hearing
+        if self._held:
+            hearing, self._held = hearing._replace(evidence=replace(hearing.evidence, continues=False)), None
+        entry = self._vocabulary.entries.get(split(hearing.evidence.text))
+        if entry and entry.role == "spin":
+            hearing, self._held = None, hearing
+        return hearing
 
     def _worked_out(self, utterance: Utterance) -> bool:
         return self._ahead is not None and self._ahead[0] is utterance

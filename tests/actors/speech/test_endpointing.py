@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from actors.speech import noise
-from actors.speech.clips import chunked
+from actors.speech.clips import Clip, chunked
 from actors.speech.engine import Heard
 from actors.speech.listener import Listener
 
@@ -66,6 +66,24 @@ def test_a_command_is_joined_across_a_pause(demo, hear, pause_s):
     first, second = np.split(speech, [round(0.40 * len(speech))])
     paused = np.concatenate([np.zeros(RATE), first, np.zeros(round(pause_s * RATE)), second])
     assert hear(paused + hum(len(paused) / RATE) / 100) == ["forward 0.5 m"]
+
+
+@pytest.mark.data
+def test_gira_does_not_turn_around_during_a_pause_before_its_side(whisper, words, data):
+    def live(*parts):
+        samples, listener = (
+            np.concatenate([np.zeros(RATE), *parts, np.zeros(2 * RATE)]),
+            Listener(whisper, words),
+        )
+        heard = (listener.push(pcm, (at + 1) * 20_000_000) for at, pcm in enumerate(chunked(samples)))
+        return [command.action for hearing in heard if hearing for command in hearing.alone().commands]
+
+    clips = (
+        Clip(min(data.glob(f"speech/words_mx/{word}/*.flac")), word, "", ()) for word in ("gira", "derecha")
+    )
+    gira, side = (trimmed(clip.utterance()) for clip in clips)
+    assert live(gira) == ["turn_around"]
+    assert live(gira, np.zeros(round(0.6 * RATE)), side) == ["right"]
 
 
 def test_memory_does_not_grow_with_the_recording(demo, words):
