@@ -150,6 +150,8 @@ def _delays(log: Log) -> dict[str, list[float]]:
     delays = defaultdict(list)
     for envelope, order in log.letters(["fusion.orders"]):
         ordered_s, action, (channel,) = envelope.sent_ns / SECOND_NS, order.commands[0].action, order.channels
+        if channel == "text":  # The stop for the page's closing.
+            continue
         if channel == "speech":
             heard = [(t, level) for t, level in sound if -TURN_S / 2 - 0.5 < t - ordered_s < 0.3]
             loudest = max(level for _, level in heard)

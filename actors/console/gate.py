@@ -42,6 +42,8 @@ class _Private(viser.ViserServer):
 class Gate:
     def __init__(self, address: str, files: Files, handler: Handler, first: bool) -> None:
         self._root, self._files, self._handler = urlsplit(address).path, files, handler
+        self.viewers = 0
+        """How many 3D views are open."""
         self._ticket = urlsplit(invitation.ticket(address)).path if first else ""
 
     def open(self, listener: socket.socket) -> viser.ViserServer:
@@ -87,8 +89,13 @@ class Gate:
 
     async def _connect(self, connection: sockets.ServerConnection) -> None:
         assert connection.request
-        ours = urlsplit(connection.request.path).path.endswith(f"/{SOCKET}")
-        await (self._handler if ours else self._visers_handler)(connection)
+        if urlsplit(connection.request.path).path.endswith(f"/{SOCKET}"):
+            return await self._handler(connection)
+        self.viewers += 1
+        try:
+            await self._visers_handler(connection)
+        finally:
+            self.viewers -= 1
 
 
 def _same(a: str, b: str) -> bool:

@@ -17,7 +17,6 @@ from schemas.shapes import Form, Shape
 
 TRUTH_S = 0.1  # Between two truths. The view runs one behind, and glides from each to the next.
 FLOOR_M = 40.0
-EYE_M, AIM_M, FIELD_RAD = (-0.55, -0.8, 0.62), (0.12, 0.1, 0.08), 1.0
 GAMMA = 2.2  # viser takes a batch's colours for linear.
 UNSEEN = (
     0.002  # In metres or radians. A smaller move is not drawn, so that a still scene costs a browser nothing.
@@ -61,9 +60,6 @@ class Solids:
 class Scene:
     def __init__(self, server: viser.ViserServer, board: Board) -> None:
         self._server, self._scene, self._board = server, server.scene, board
-        server.gui.configure_theme(show_logo=False, show_share_button=False)
-        server.initial_camera.position, server.initial_camera.look_at = EYE_M, AIM_M
-        server.initial_camera.fov = FIELD_RAD
         self._scene.configure_environment_map(None)
         self._scene.add_light_ambient("/day", intensity=1.7)
         self._root = self._scene.add_frame("/world", show_axes=False)

@@ -6,6 +6,7 @@ import itertools
 import socket
 import struct
 import time
+from typing import TYPE_CHECKING
 
 import msgspec
 from websockets import ConnectionClosed
@@ -16,11 +17,14 @@ from actors.console.gate import Gate
 from actors.console.gestures import Gesture, Host
 from actors.console.media import Decoder
 from actors.console.regions import Regions
-from actors.console.scene import Scene
 from actors.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from actors.console.scene import Scene
 
 UPDATE_S = 0.05
 GONE_S = 3.0  # A page that leaves an update unanswered for this long has frozen or lost its network.
+EYE_M, AIM_M, FIELD_RAD = (-0.55, -0.8, 0.62), (0.12, 0.1, 0.08), 1.0  # From behind the robot's right.
 CLOSED_FOR_GOOD = 4000  # The run is over, so the page need not try again.
 
 
@@ -28,13 +32,16 @@ class Site:
     def __init__(
         self, listener: socket.socket, address: str, host: Host, board: Board, words: Vocabulary, first: bool
     ) -> None:
-        self._host, self._regions = host, Regions(board, words)
+        self._host, self._board, self._regions = host, board, Regions(board, words)
         self._numbers = itertools.count(1)
         self._pages: set[ServerConnection] = set()
         self._advanced_s = 0.0
-        self._scene: Scene | None = None
-        self._server = Gate(address, self._regions.files(), self._serve, first).open(listener)
-        self._scene = Scene(self._server, board)
+        self._scene: asyncio.Future[Scene] | None = None
+        self._gate = Gate(address, self._regions.files(), self._serve, first)
+        self._server = self._gate.open(listener)
+        self._server.gui.configure_theme(show_logo=False, show_share_button=False)
+        camera = self._server.initial_camera
+        camera.position, camera.look_at, camera.fov = EYE_M, AIM_M, FIELD_RAD
 
     def close(self) -> None:
         async def say_goodbye() -> None:
@@ -88,5 +95,13 @@ class Site:
         if time.monotonic() - self._advanced_s > UPDATE_S / 2:
             self._advanced_s = time.monotonic()
             self._host.advance()
-            if self._scene:
-                self._scene.update()
+            if self._gate.viewers:
+                self._scene = self._scene or asyncio.ensure_future(asyncio.to_thread(self._build_scene))
+                if self._scene.done():
+                    self._scene.result().update()
+
+    def _build_scene(self) -> "Scene":
+        """Its imports take longer than all the rest, so the page does not wait for them."""
+        from actors.console.scene import Scene
+
+        return Scene(self._server, self._board)

@@ -17,7 +17,8 @@ class Skeleton:
         self.shapes = [shape for link in links for shape in link.shapes]
         self._parents = [order[hinge.parent] for hinge in hinges]
         self._joints = [hinge.joint for hinge in hinges]
-        self._axes = np.array([hinge.axis for hinge in hinges], float)
+        self._crosses = np.array([np.cross(np.eye(3), hinge.axis) for hinge in hinges])
+        self._squares = self._crosses @ self._crosses
         self._hinges = _frames(np.eye(3), [hinge.origin_m for hinge in hinges])
         self._owners = [index for index, link in enumerate(links) for _ in link.shapes]
         turns = SO3.from_quaternion_xyzw(np.array([shape.quaternion for shape in self.shapes]))
@@ -25,7 +26,10 @@ class Skeleton:
 
     def pose(self, head: np.ndarray, angles_rad: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each shape's centre and quaternion (w, x, y, z). `head` is as in `Truth.frames`."""
-        self._hinges[:, :3, :3] = SO3.exp(self._axes * angles_rad[self._joints, None]).as_matrix()
+        angles = angles_rad[self._joints, None, None]  # By Rodrigues' formula.
+        self._hinges[:, :3, :3] = (
+            np.eye(3) + np.sin(angles) * self._crosses + (1 - np.cos(angles)) * self._squares
+        )
         links = [_frames(SO3.from_quaternion_xyzw(head[3:]).as_matrix(), [head[:3]])[0]]
         for parent, hinge in zip(self._parents, self._hinges, strict=True):
             links.append(links[parent] @ hinge)

@@ -1,9 +1,11 @@
 """A run from beginning to end."""
 
 import contextlib
+import gc
 import os
 import secrets
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,6 +19,8 @@ from graph.launch.driver import Driver
 from graph.launch.hosts import RayActors, Threads
 from graph.outcome import Outcome
 from graph.plan import Plan
+
+TURN_S = 0.0005
 
 
 @dataclass
@@ -55,6 +59,8 @@ def launch(
         driver = Driver(plan, listener, hosts, outcome, recorder)
         stack.callback(driver.stop)
         driver.start()
+        if local and not plan.logical:
+            stack.enter_context(_taking_short_turns())
         stack.enter_context(_ending_on_signals(driver))
         for name in plan.pages():
             invitation.offer(plan.actors[name].address, browse=not plan.logical)
@@ -82,6 +88,19 @@ def _on_ray(
     models |= fleet.muster()
     hosts.machines = fleet.machines
     return hosts
+
+
+@contextlib.contextmanager
+def _taking_short_turns() -> Iterator[None]:
+    """All the actors share this interpreter, so a slow one's work must not keep the rest from their ticks."""
+    interval_s = sys.getswitchinterval()
+    sys.setswitchinterval(TURN_S)
+    gc.freeze()  # A full collection holds every thread, for as long as it has objects to look at.
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(interval_s)
 
 
 @contextlib.contextmanager

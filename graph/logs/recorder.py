@@ -34,8 +34,10 @@ class Recorder:
         refuse_to_overwrite(path, overwrite)
         started = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
         plan = copy.deepcopy(plan)
-        for actor in plan.actors.values():
+        for name, actor in plan.actors.items():
             actor.address = ""  # It lets its holder command the robot.
+            if plan.is_played(name):  # A replay has no use for it, and it may be of a person's voice or hand.
+                actor.memory = None
         self.header = Header(plan=plan, started=started, versions=versions(), tags=tags, files=_files(plan))
         self.error = ""
         self._path, self._overwrite = path, overwrite
