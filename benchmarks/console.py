@@ -23,8 +23,10 @@ from websockets.sync.client import connect
 
 from benchmarks import browser
 from benchmarks.runtime import MILPIES, report
+from benchmarks.speech import speech_end_s
 from benchmarks.walking import MOVING_RAD, SETTLED_M
 from graph.logs.reader import Log
+from schemas.media import CHUNK_NS
 from schemas.message import SECOND_NS
 
 WATCHED = f"""
@@ -33,7 +35,7 @@ extends: robot
 actors: {{body: {{one_of: {{sim: {{use: "{Path(__file__).with_name("watched_body.py")}:WatchedBody"}}}}}}}}
 """
 LOADING_S, TURN_S, SIGN_S = 10.0, 3.0, 1.5
-VOICED_DB = 25  # A word has ended at its last 20 ms that are within this of its loudest.
+CLIP_CHUNKS, PAUSE_CHUNKS = 100, 25  # Each clip lasts 2 s, and digital silence lies between them.
 WINDOW_S = 10.0
 
 
@@ -126,7 +128,7 @@ def reactions(data: Path) -> dict[str, Any]:
             page.wait_for_timeout(1000 * (LOADING_S + 2 * half_s + 3))
         delays = _delays(Log(folder / "run.mcap"))
     return {
-        name: {"obeyed": f"{len(ms)} of {len(clips) // 2}", "median_ms": np.median(ms), "worst_ms": max(ms)}
+        name: {"of": len(clips) // 2, "median_ms": np.median(ms), "each_ms": sorted(map(round, ms))}
         for name, ms in delays.items()
     }
 
@@ -135,14 +137,25 @@ def _photo(data: Path, letter: str) -> Path:
     return next((data / "signs/lsm_tec" / letter).glob("*.jpg"))
 
 
+def _words(log: Log) -> list[tuple[float, float]]:
+    """When each clip began to arrive, and when its word had."""
+    chunks = [
+        (e.sensed_ns / SECOND_NS, np.frombuffer(a.pcm, "<i2")) for e, a in log.letters(["capture.audio"])
+    ]
+    sounding = np.flatnonzero([samples.any() for _, samples in chunks])
+    words = []
+    for first in sounding[np.diff(sounding, prepend=-PAUSE_CHUNKS) >= PAUSE_CHUNKS]:
+        times_s, clip = zip(*chunks[first : first + CLIP_CHUNKS], strict=True)
+        last = int(speech_end_s(np.concatenate(clip).astype(float)) * SECOND_NS // CHUNK_NS)
+        words.append((times_s[0], times_s[min(last, len(times_s) - 1)]))
+    return words
+
+
 def _delays(log: Log) -> dict[str, list[float]]:
     postures = [(e.sent_ns, *p["centre_m"], *p["angles_rad"]) for e, p in log.letters(["body.posture"])]
     times, centres, angles = np.split(np.array(postures), [1, 3], axis=1)
     times = times[:, 0] / SECOND_NS
-    sound = [
-        (e.sensed_ns / SECOND_NS, np.frombuffer(audio.pcm, "<i2").std())
-        for e, audio in log.letters(["capture.audio"])
-    ]
+    words = _words(log)
     hands = [
         (e.sensed_ns / SECOND_NS, np.std(PIL.Image.open(io.BytesIO(frame.encoded)).reduce(16)) > 5)
         for e, frame in log.letters(["capture.frames"])
@@ -153,9 +166,7 @@ def _delays(log: Log) -> dict[str, list[float]]:
         if channel == "text":  # The stop for the page's closing.
             continue
         if channel == "speech":
-            heard = [(t, level) for t, level in sound if -TURN_S / 2 - 0.5 < t - ordered_s < 0.3]
-            loudest = max(level for _, level in heard)
-            from_s = max(t for t, level in heard if level > loudest * 10 ** (-VOICED_DB / 20))
+            from_s = max(word for word in words if word[0] < ordered_s)[1]
         else:
             wall_s = max(t for t, hand in hands if t < ordered_s and not hand)
             from_s = min(t for t, _ in hands if t > wall_s)

@@ -20,12 +20,14 @@ from graph.logs.format import Footer
 from graph.loop import HANDLER_GRACE_S, STOP_GRACE_S
 from graph.outcome import Outcome
 from graph.plan import Plan
-from schemas.message import SECOND_NS
+from schemas.message import SECOND_NS, to_ns
 
 if TYPE_CHECKING:
     from graph.logs.recorder import Recorder
 
 POLL_S = 0.1
+COPIES_NS = to_ns(1.5 * control.BATCH_S)
+"""The terminal waits this long for every loop's copies, so that its lines come in order."""
 
 
 class Driver:
@@ -73,7 +75,7 @@ class Driver:
                 break
             wall_ns = time.monotonic_ns() - crew.epoch_ns
             now_ns = min(peer.progress_ns for peer in crew.peers.values()) if logical else wall_ns
-            self._outcome.show(now_ns)
+            self._outcome.show(now_ns if logical else now_ns - COPIES_NS)
             self._outcome.pace(now_ns)
             crew.set_horizon(self._horizon_ns(now_ns))
         clock_ns, wall_s = min(now_ns, self._end_ns), (time.monotonic_ns() - crew.epoch_ns) / SECOND_NS
