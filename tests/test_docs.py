@@ -1,6 +1,6 @@
 """The manual's commands run, and its links and file names lead somewhere.
 
-A block marked `sh` is run. One marked `console` needs other machines, a robot or a password.
+A block marked `sh` is run. One marked `console` needs a device, other machines, a password or minutes.
 """
 
 import os
@@ -63,6 +63,7 @@ def test_its_commands(page, users_files, tmp_path):
     for words, status in commands(page):
         if words[1] == "robot" and (DEVICES & {*words} or not ENDS & {*words}):
             words.insert(1, "check")  # It would wait for a person.
+        words = [str(each) for word in words for each in (tmp_path.glob(word) if "*" in word else [word])]
         done = subprocess.run(
             words, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
         )

@@ -108,14 +108,14 @@ def test_a_prompt_with_no_camera_is_answered_at_once():
 
 
 def test_a_profile_brings_its_own_signs_and_takes_what_is_learned(signer):
-    horns, ana = signer.pose("I"), signer()
+    horns, p1 = signer.pose("I"), signer()
     horns[5:9] = signer.pose("D")[5:9] - signer.pose("D")[5] + horns[5]
     lesson = Lesson((tuple(horns.ravel().tolist()),), "ve a la cocina")
-    ana.bench.send("requests", Enrolment("default", {"CUERNOS": lesson}))
+    p1.bench.send("requests", Enrolment("default", {"CUERNOS": lesson}))
     one = prompt(signer(), "E").hold("E", 4)
-    one.bench.send("profiles", Profile("ana", None, ana.bench.memory))
+    one.bench.send("profiles", Profile("p1", None, p1.bench.memory))
     prompt(prompt(one, "A").hold("A", 4), "").hold(horns).lower()
-    assert one.bench.actor.memory_key() == "signs/ana" and list(lessons(one)) == ["CUERNOS", "A"]
+    assert one.bench.actor.memory_key() == "signs/p1" and list(lessons(one)) == ["CUERNOS", "A"]
     one.bench.send("profiles", Profile("luis", None, b"damaged"))
     assert one.hold(horns).actions == ["go_to"] and one.bench.sent["state"][-1].problem == DAMAGED
 

@@ -92,7 +92,7 @@ def test_a_model_that_cannot_be_loaded_in_mid_run_is_tried_again(demo, tmp_path)
 
 def test_guided_enrolment_learns_only_the_prompted_word_and_commands_nothing(demo):
     bench = Bench(Speech(engine="hmm"))
-    bench.send("profiles", Profile("ana", None, None))
+    bench.send("profiles", Profile("p1", None, None))
     for label in ("retrocede", "explora"):
         bench.send("prompts", Prompt("speech", label))
         say(bench, demo("explora"))
@@ -103,7 +103,7 @@ def test_guided_enrolment_learns_only_the_prompted_word_and_commands_nothing(dem
     wrong, *rest = bench.sent["taken"]
     assert (wrong.label, bool(wrong.problem), rest) == ("retrocede", True, [Taken("explora"), Taken("")])
     assert engines.usable(bench.memory)
-    assert bench.actor.memory_key() == "speech/ana"
+    assert bench.actor.memory_key() == "speech/p1"
     say(bench, demo("explora"))
     assert bench.sent["evidence"][0].text == "explora"
     assert set(vocabulary.ENROLMENT_WORDS) <= set(Enrolment(None).words)
@@ -112,7 +112,7 @@ def test_guided_enrolment_learns_only_the_prompted_word_and_commands_nothing(dem
 def test_a_damaged_voice_is_reported_and_stop_still_stops(demo):
     speech, spotter = Bench(Speech(engine="hmm")), Bench(Spotter(), fed=[])
     for bench in (speech, spotter):
-        bench.send("profiles", Profile("ana", b"damaged", None))
+        bench.send("profiles", Profile("p1", b"damaged", None))
         say(bench, demo("alto"))
         assert bench.sent["evidence"][0].says_stop
     assert "enrol it again" in speech.sent["state"][-1].problem.en
