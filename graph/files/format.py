@@ -15,6 +15,7 @@ from schemas.message import Queue
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 MAX_SECONDS = 1e9  # Nanoseconds must fit 63 bits.
+SECTIONS = ("actors", "params", "inputs")  # One with all its lines commented out leaves the base's.
 MAX_ACTORS = 500
 MAX_SEED = 2**63 - 1
 
@@ -169,8 +170,7 @@ def _read(path: Path, above: tuple[Path, ...]) -> Node:
 def _merge(base: Node, change: Node) -> Node:
     """Mappings merge key by key; any other value replaces the one in `base`."""
     if isinstance(base.value, dict) and isinstance(change.value, dict):
-        merged = {
-            key: _merge(base.value[key], item) for key, item in change.value.items() if key in base.value
-        }
-        change.value = base.value | change.value | merged
+        changes = {k: item for k, item in change.value.items() if item.value is not None or k not in SECTIONS}
+        merged = {key: _merge(base.value[key], item) for key, item in changes.items() if key in base.value}
+        change.value = base.value | changes | merged
     return change

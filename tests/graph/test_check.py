@@ -85,6 +85,13 @@ def test_extending_keeps_the_base_and_its_relative_paths(plan_of, tmp_path):
     assert scaler.use == f"{tmp_path}/toys.py:Scaler"
 
 
+def test_an_empty_section_leaves_the_bases(tmp_path):
+    whole = check(format.load("robot"), Settings())
+    for text in ("actors:\n  # mine: {}", "actors:\n  cpg:\n    inputs:\n    params:"):
+        (tmp_path / "robot.yaml").write_text(f"version: 1\nextends: robot\n{text}")
+        assert check(format.load(tmp_path / "robot.yaml"), Settings()) == whole
+
+
 def test_set_outranks_an_option_which_outranks_the_file(plan_of):
     text = GOOD + "options:\n  gain: {set: scaler.gain}\n"
     settings = [{}, {"options": {"gain": ["3"]}}, {"options": {"gain": ["3"]}, "set": {"scaler.gain": "1e3"}}]
