@@ -1,9 +1,9 @@
 """Times each command and the Python API, on a usual input and on one ten times its size."""
 
 import argparse
-import csv
 import os
 import shlex
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -30,24 +30,22 @@ def lines(data: Path, size: int) -> Iterator[tuple[str, str]]:
     def words(paths: list[Path]) -> str:
         return shlex.join(map(str, paths))
 
-    def manifest(name: str, column: str, paths: list[Path]) -> str:
-        Path(name).mkdir()
-        with Path(name, "manifest.csv").open("w", newline="") as file:
-            csv.writer(file).writerows([("path", column), *((path, path.parent.name) for path in paths)])
-        return name
-
     extra = "".join(CHAIN.format(index=index) for index in range(10 * size - 10))
     Path("graph.yaml").write_text(f"version: 1\nextends: robot\nactors:\n{extra}")
     clips, photos = some("speech/words_mx/*/*.flac", 10), some("signs/lsm_itesm/[A-D]/*.jpg", 10)
+    Path("manifest.csv").write_text("path,text\n" + "".join(f"{clip},{clip.parent.name}\n" for clip in clips))
+    for photo in photos:
+        (folder := Path("photos", photo.parent.name)).mkdir(parents=True, exist_ok=True)
+        shutil.copy(photo, folder)
     yield "check, 10 actors", "check graph.yaml"
     yield "draw, 10 actors", "draw graph.yaml"
     yield "parse, 30 phrases", "parse " + shlex.join(PHRASES * 10 * size)
     yield "hear, 10 words", f"hear {words(clips)}"
     yield "see, 10 photos", f"see {words(photos)}"
     yield "see, 2 videos", f"see {words(some('signs/lsm_tec/*/*.mp4', 2))}"
-    yield "speech evaluate, 10 words", f"speech evaluate {manifest('clips', 'text', clips)}"
+    yield "speech evaluate, 10 words", "speech evaluate ."
     yield "speech enroll, 10 words", f"speech enroll {words(clips)} --profile timing"
-    yield "signs evaluate, 10 photos", f"signs evaluate {manifest('photos', 'label', photos)}"
+    yield "signs evaluate, 10 photos", "signs evaluate photos"
     yield "photograph, 12 views", f"photograph bricks --count {12 * size} --out views"
     yield "agents teach, 12 views", f"agents teach wall {words([*Path('views').rglob('*.jpg')])} --as neutral"
     yield "agents evaluate, 12 views", "agents evaluate views"
@@ -89,14 +87,15 @@ def main() -> None:
             os.environ["XDG_DATA_HOME"] = folder
             for name, line in lines(data, size):
                 rows.setdefault(name, []).append("{:.2f} s, {:.0f} MB".format(*timed(*shlex.split(line))))
-            for name, call in calls(size):
-                began = time.monotonic()
-                call()
-                rows.setdefault(name, []).append(f"{time.monotonic() - began:.2f} s")
             os.chdir(ROOT)
     with running("robot", "--say", "explora", "--stay"):
         for line in ("top --count 1", "echo body.senses --count 1"):
             rows[line] = ["{:.2f} s, {:.0f} MB".format(*timed(*line.split()))]
+    for size in (1, 10):  # Last, since a child's peak memory is never less than its parent's.
+        for name, call in calls(size):
+            began = time.monotonic()
+            call()
+            rows.setdefault(name, []).append(f"{time.monotonic() - began:.2f} s")
     print("| | usual | ten times |\n|---|---|---|")
     for name, figures in rows.items():
         print(f"| {name} | {' | '.join(figures)} |")
