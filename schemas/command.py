@@ -13,6 +13,9 @@ Action = Literal[
 ]  # fmt: skip
 Channel = Literal["speech", "signs", "text"]
 
+ADJUSTMENTS = {"faster": 1, "slower": -1, "raise": 1, "lower": -1}
+"""The actions that step the pace or the stance, and which way."""
+
 
 class Command(Message, frozen=True, omit_defaults=True):
     """An action and the slots that were given."""
@@ -40,6 +43,11 @@ class Order(Message, frozen=True):
     channels: tuple[Channel, ...]
     amends: bool = False
     """Later evidence for the running command: its slots change, and its progress is kept."""
+
+    @property
+    def adjusts(self) -> bool:
+        """Whether it only changes how the robot moves, and so leaves the running command running."""
+        return all(command.action in ADJUSTMENTS for command in self.commands)
 
     def describe(self) -> str:
         commands = ", then ".join(command.describe() for command in self.commands)

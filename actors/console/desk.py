@@ -19,7 +19,6 @@ from schemas.world import Drop
 
 PENDING_NS = to_ns(4.0)  # What a page gave may become an order this much later: fusion waits 3 s at most.
 OWNED_NS = to_ns(1.0)  # A microphone or webcam that has been silent this long makes way for another page's.
-ADJUSTMENTS = {"faster", "slower", "raise", "lower"}  # These leave the running command, and its giver, be.
 ABSENT = ("ended", "lost")
 
 NO_NAME = Phrase("escribe un nombre", "type a name")
@@ -109,7 +108,7 @@ class Desk:
         self._show()
 
     def see(self, envelope: Envelope, message: Message) -> None:
-        if isinstance(message, Order) and not {command.action for command in message.commands} <= ADJUSTMENTS:
+        if isinstance(message, Order) and not message.adjusts:
             self._givers = self._recent(message.channels, envelope.sensed_ns)
         elif isinstance(message, ChannelState):
             self._follow_channel(message, envelope.incarnation)

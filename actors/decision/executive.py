@@ -7,15 +7,13 @@ from dataclasses import dataclass
 
 from actors.decision import appetite, errands, moves
 from actors.decision.mind import PACES_HZ, STAND, GiveUp, Mind, Move, Task
-from schemas.command import Activity, Channel, Command, Order
+from schemas.command import ADJUSTMENTS, Activity, Channel, Command, Order
 from schemas.message import Envelope
 from schemas.phrase import Phrase
 
 DEFAULT_TURN_DEG = 90.0
 LEASH_M = {"forward": 2.0, "backward": 0.3}  # Backward is short, as the robot is blind there.
 OPEN_ENDED_S = 10.0  # What a scripted run gives a command that has no end of its own.
-ADJUSTMENTS = {"faster": 1, "slower": -1, "raise": 1, "lower": -1}
-"""These change how the robot moves, so alone they leave the running command running."""
 PACES = list(PACES_HZ)
 PACES_ES = {"slow": "lento", "ordinary": "normal", "fast": "rápido"}
 STANCES = (
@@ -78,7 +76,7 @@ class Executive:
             if self._running and self._running.command.action == first.action:
                 self._running.command, self._running.task = first, None
                 self._queue, self._channels, self.source = deque(rest), order.channels, envelope
-        elif all(command.action in ADJUSTMENTS for command in order.commands):
+        elif order.adjusts:
             for command in order.commands:
                 self._started(command, envelope)
                 self._adjust(command)
