@@ -61,7 +61,7 @@ def errand(run: Run, seed: int) -> dict[str, Any]:
         "failure": next((each["reason"] for each in summary["commands"] if each["outcome"] != "done"), None),
     }
     frame = 1 + [item.name for item in world.objects].index(name)
-    back_m = brought_m = detour = None
+    back_m = brought_m = shortest_m = detour = None
     if len(ends_s) > 1:
         before = _until(truths, ends_s[1])
         here, thing = _at(before[-1][1]), before[-1][1].frames[frame][:2]
@@ -79,6 +79,7 @@ def errand(run: Run, seed: int) -> dict[str, Any]:
         "metres of the robot or the thing from the start": brought_m,
         "within 1.3 times the shortest way": detour is not None and detour <= DETOUR,
         "times the shortest way": detour,
+        "metres of the shortest way": shortest_m,
     }
 
 

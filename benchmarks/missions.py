@@ -21,11 +21,11 @@ from benchmarks.simulated_runs import Timed, simulate
 from schemas.world import Wall, World
 from sim.random_world import draw_looks
 
-FIRST_SEED = 6000  # Tuning used seeds below this.
+FIRST_SEED = 7000  # Tuning used seeds below this.
 EXPLORE_S = 120
 ERRAND_S = 300
-WALL_S = 12
-GLANCING_S = 30  # A car with no camera stops to look to each side.
+CORRIDOR_S = 12
+GLANCING_S = 30  # A car stops to look to each side.
 STEEPEST_DEG = 75  # From head-on.
 PACES = ("", "rápido", "despacio")
 Run = partial[tuple[dict[str, Any], dict[str, Timed]]]
@@ -69,7 +69,7 @@ def kerb(run: Run, seed: int) -> dict[str, Any]:
         draw.uniform(0.6, 1), draw.uniform(-30, 30), draw.uniform(0.05, 0.08), draw.uniform(0.02, 0.3)
     )
     world = replace(draw_looks(np.random.default_rng(seed)), walls=(low,))
-    _, messages = run([f"avanza {PACES[seed % 3]}"], world, seed, WALL_S, [ACTIVITY])
+    _, messages = run([f"avanza {PACES[seed % 3]}"], world, seed, GLANCING_S, [ACTIVITY])
     return {"stopped and said why": _felt_held(messages) or "blocked" in _last_note(messages)}
 
 
@@ -79,7 +79,7 @@ def corridor(run: Run, seed: int) -> dict[str, Any]:
     sides = (draw.uniform(0.25, 0.9), -draw.uniform(0.25, 0.9))
     floor = replace(looks.floor, tile_contrast=draw.random() * (seed % 2))
     world = replace(looks, walls=tuple(Wall(((-1, y_m), (30, y_m))) for y_m in sides), floor=floor)
-    return _mishaps(*run([f"avanza {PACES[seed % 3]}"], world, seed, WALL_S, [ACTIVITY]))
+    return _mishaps(*run([f"avanza {PACES[seed % 3]}"], world, seed, CORRIDOR_S, [ACTIVITY]))
 
 
 def across(crossing_m: float, slant_deg: float, *size_m: float) -> Wall:

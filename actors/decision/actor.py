@@ -75,6 +75,7 @@ class Decision(Actor):
         self._executive: Executive | None = None
         self._orders: list[tuple[Order, Envelope]] = []
         self._senses: Senses | None = None
+        self._picture: tuple[Image, int] | None = None  # With when it was taken.
         self._presence = Presence()
         self._watchdogs = {FUSION: Watchdog(), BODY: Watchdog()}
         self._drive, self._odometry, self._odometry_ns = Drive(), Odometry(), -math.inf
@@ -110,6 +111,7 @@ class Decision(Actor):
         if self._executive:
             self._state.pose.feel(senses, self.envelope.sensed_ns)
         self._senses = senses
+        self._look(self.envelope.sensed_ns)
 
     def on_odometry(self, odometry: Odometry) -> None:
         if math.isfinite(sum(astuple(odometry))):
@@ -124,8 +126,20 @@ class Decision(Actor):
             self._state.see(sightings, self.envelope, self.now_s)
 
     def on_camera(self, image: Image) -> None:
-        if self._executive and self._senses:
-            self._state.look(image, self.envelope.sensed_ns, bool(self._drive.speed_m_s))
+        """A picture waits for the IMU's reading of its own moment, or at most for the next picture.
+
+        A walker's head sways by degrees from one reading to the next, and a degree misplaces a wall by 25%.
+        """
+        self._look(math.inf)
+        self._picture = image, self.envelope.sensed_ns
+        if sensed := self._watchdogs[BODY].last:
+            self._look(sensed.sensed_ns)
+
+    def _look(self, until_ns: float) -> None:
+        """Takes in the waiting picture, if it was taken by then."""
+        if self._executive and self._senses and self._picture and self._picture[1] <= until_ns:
+            self._state.look(*self._picture, bool(self._drive.speed_m_s))
+            self._picture = None
 
     def _control(self) -> None:
         executive, sensed = self._executive, self._watchdogs[BODY].last

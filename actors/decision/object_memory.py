@@ -12,13 +12,10 @@ from schemas.world import plain_name
 
 CONFIRMING_SIGHTINGS = 3  # One frame may be mistaken.
 UNCONFIRMED_S = 1.5  # Those sightings must follow each other within this.
-AGENT_MEMORY_S = (
-    60.0  # An agent may move, so it is soon forgotten. Other things are kept until they are missed.
-)
-SAME_WITHIN_M, SAME_WITHIN_SHARE = (
-    0.35,
-    0.25,
-)  # Two sightings so near, plus so much of their distance, are one.
+AGENT_MEMORY_S = 60.0  # An agent may move. Other things are kept until they are missed.
+SAME_WITHIN_M, SAME_WITHIN_SHARE = 0.35, 0.25
+"""Two sightings are of one thing if they are so near, plus so much of the further one's distance."""
+DOUBLE_M = 1.5  # A like thing so near one that is picked up, and not in view, was that one, misplaced.
 NEAREST_M = 0.05  # Nothing nearer the camera is in the picture.
 USUAL_SIZE_M = 0.05  # Of an object, until a picture has shown it.
 SIZE_SHARE = 0.2  # Of each picture, in its estimate of a size.
@@ -92,12 +89,7 @@ class ObjectMemory:
                 if (thing.kind, thing.name) == (sighting.kind, sighting.name) and thing.source is not source
             ]
             thing = min(alike, key=lambda thing: abs(thing.at - at), default=None)
-            within_m = (
-                math.inf
-                if sighting.kind == "place"
-                else SAME_WITHIN_M + SAME_WITHIN_SHARE * sighting.distance_m
-            )
-            if not thing or abs(thing.at - at) > within_m:
+            if not thing or not _is_same(thing, at, sighting.distance_m):
                 self._things.append(thing := TrackedObject(sighting.kind, sighting.name, at, sensors.at))
             thing.at = (thing.at + at) / 2 if thing.in_view(now_s) else at
             thing.seen_s, thing.seen_from, thing.source = now_s, sensors.at, source
@@ -111,6 +103,13 @@ class ObjectMemory:
                 thing.width_m += SIZE_SHARE * (width_m - thing.width_m)
                 thing.height_m += SIZE_SHARE * (height_m - thing.height_m)
 
+    def pick_up(self, thing: TrackedObject, now_s: float) -> None:
+        """Forgets where an object lay, now that the robot holds it."""
+        for other in self._things:
+            is_double = other.name == thing.name and abs(other.at - thing.at) < DOUBLE_M
+            if other is thing or (is_double and now_s - other.seen_s > CARRIED_S):
+                self.forget(other)
+
     def put_down(self, thing: TrackedObject, at: complex, beside: complex, now_s: float) -> None:
         """Remembers an object that the robot has let go."""
         self._things.append(replace(thing, at=at, seen_from=beside, seen_s=now_s))
@@ -123,6 +122,12 @@ class ObjectMemory:
 
     def forget(self, thing: TrackedObject) -> None:
         self._things = [other for other in self._things if other is not thing]
+
+
+def _is_same(thing: TrackedObject, at: complex, distance_m: float) -> bool:
+    """Whether a sighting with its name is of this thing. A place has only one marker."""
+    further_m = max(distance_m, abs(thing.at - thing.seen_from))
+    return thing.kind == "place" or abs(thing.at - at) <= SAME_WITHIN_M + SAME_WITHIN_SHARE * further_m
 
 
 def _size_m(sighting: Sighting, optics: Optics) -> tuple[float, float]:

@@ -39,8 +39,9 @@ MARKER_PERIOD_S = 0.25  # Sightings of a marker that are closer together err ali
 ERRAND_STANCE = 0.5  # A walker's legs give less when they are straighter, so its camera keeps its height.
 UNDERFOOT_M = 0.2  # An object so near its front may hide the floor at the bottom of the picture.
 LOW_LOAD_M, LOW_LOAD_TURN_SHARE = 0.055, 0.4  # A walker shakes so low a load loose if it turns any harder.
-BULKY_M, BULKY_RADIUS_M, BULKY_TURN_SHARE = 0.065, 0.2, 0.55
-"""A load that is wider and taller than this may be too heavy to swing, so it is pushed round a curve."""
+BULKY_M = 0.065  # A load that is wider and taller may be too heavy to swing, so it is pushed round a curve.
+WALKERS_CURVE, WHEELS_CURVE = (0.2, 0.55), (0.35, 0.8)
+"""Its radius in metres, and its share of a pivot's rate. A wheel pushes hard only when asked for speed."""
 DEPARTED_M = 0.1  # A command that moved it less, as a turn does, took it nowhere.
 
 
@@ -52,7 +53,7 @@ class RobotState:
         self.pose = DeadReckoning(base)
         self.coverage, self._localiser = Coverage(), Localiser()
         self.map = ObstacleMap(base, self.coverage)
-        self._surveyor = base.camera and Surveyor(base.camera, base.ranges, self._localiser)
+        self._surveyor = base.camera and Surveyor(base.camera, base, self._localiser)
         self._markers_seen_s = -math.inf
         self.objects = ObjectMemory()
         self.stall = StallDetector(base)
@@ -146,13 +147,14 @@ class RobotState:
         elapsed_s = now_s - self.now_s
         before, before_rad = pose.at, pose.heading_rad
         pose.advance(odometry, elapsed_s, now_ns)
-        self._localiser.move(pose.at - before, pose.heading_rad - before_rad, elapsed_s, pose.has_imu)
+        turned_rad = pose.heading_rad - before_rad
+        self._localiser.move(pose.at - before, turned_rad, elapsed_s, pose.has_imu, bool(self.held))
         self.now_s, self.gripping, self.ranges_m = now_s, senses.gripping, senses.ranges_m
         self.battery_v = senses.battery_v
         if senses.gripping:
             self._gripped_s, self._gripped_at = now_s, self.grip_point
             if self.closing_on:
-                self.objects.forget(self.closing_on)
+                self.objects.pick_up(self.closing_on, now_s)
                 self.held, self.closing_on = self.closing_on, None
         elif self.held and now_s - self._gripped_s > DROPPED_S:
             self.let_go()
@@ -180,11 +182,12 @@ class RobotState:
         """Takes in the floor that one picture shows."""
         if not self._surveyor:
             return
-        camera = self._surveyor.camera(self.stance)
+        sensors = self.pose.sensors_when(sensed_ns)
+        camera = self._surveyor.camera(self.stance, sensors.pitch_rad)
         self.pictured_s, self._focal_px = self.now_s, floor_scan.focal_px(camera, image.width_px)
         reach_m = (self.base.grip_m or 0.0) - self.base.sensors_m
         load = floor_scan.Load(self.held.width_m / reach_m, self._floor_rgb) if self.held else None
-        scan = floor_scan.scan(image, camera, self.pose.sensors_when(sensed_ns), load)
+        scan = floor_scan.scan(image, camera, sensors, load)
         if not self.closing_on and not (self.attending and self.gap_to(self.attending.at) < UNDERFOOT_M):
             self._floor_rgb = scan.floor_rgb
         self.doubts = scan.points(scan.doubts_m)[~np.isnan(scan.doubts_m)]
@@ -199,7 +202,7 @@ class RobotState:
     def see(self, sightings: Sightings, source: Envelope, now_s: float) -> None:
         """Takes in the things that one picture shows."""
         sensors = self.pose.sensors_when(source.sensed_ns)
-        height_m = self._surveyor.camera(self.stance).height_m if self._surveyor else 0.0
+        height_m = self._surveyor.camera(self.stance, sensors.pitch_rad).height_m if self._surveyor else 0.0
         self.objects.see(sightings, sensors, source, now_s, Optics(self._focal_px, height_m))
         markers = [thing for thing in self.objects if thing.source is source and thing.is_landmark]
         if markers and now_s - self._markers_seen_s > MARKER_PERIOD_S:
@@ -233,8 +236,9 @@ class RobotState:
             wanted = wanted._replace(turn_rad_s=gentle_rad_s)
         is_pushing = self.is_on_errand and self.held and min(self.held.width_m, self.held.height_m) > BULKY_M
         if is_pushing and wanted.turn_rad_s and wanted.speed_m_s >= 0:
-            turn_rad_s = towards(0.0, wanted.turn_rad_s, BULKY_TURN_SHARE * self.base.turn_rad_s)
-            wanted = Velocity(max(wanted.speed_m_s, BULKY_RADIUS_M * abs(turn_rad_s)), turn_rad_s)
+            radius_m, turn_share = WALKERS_CURVE if self.base.has_stances else WHEELS_CURVE
+            turn_rad_s = towards(0.0, wanted.turn_rad_s, turn_share * self.base.turn_rad_s)
+            wanted = Velocity(max(wanted.speed_m_s, radius_m * abs(turn_rad_s)), turn_rad_s)
         speed_m_s = wanted.speed_m_s and self.reflex.limit_speed(wanted.speed_m_s, obstacles)
         return Velocity(speed_m_s, self.reflex.limit_turn(wanted.turn_rad_s, obstacles))
 
@@ -242,6 +246,10 @@ class RobotState:
         """Blind behind, it brakes for anything that it remembers there, however old or distant it was."""
         behind = self.map.remembered(self.pose.at) * cmath.rect(1, -self.pose.heading_rad)
         return self.reflex.limit_speed(speed_m_s, behind)
+
+    def obstacles_off_known_floor(self) -> np.ndarray:
+        """`obstacles`, less those where it has once been sure of floor."""
+        return self.obstacles[~self.coverage.was_free(self.pose.at + self._around)]
 
     def has_room_to_turn(self, spare_m: float = 0.0) -> bool:
         """Whether it can turn right round."""

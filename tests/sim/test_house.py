@@ -1,6 +1,7 @@
 """Generated houses, and errands in them through the whole graph."""
 
 import math
+from functools import partial
 
 import cv2
 import numpy as np
@@ -104,8 +105,17 @@ def test_it_finds_a_thing_in_a_house_and_brings_it(robot):
 
 
 def test_it_knows_when_it_has_looked_everywhere():
-    summary, _ = run("busca el vaso", TWO_ROOMS)
-    assert "looked everywhere" in reasons(summary)[0] and at(summary)[0] > 2
+    summary, messages = simulate(
+        ["busca el vaso"], TWO_ROOMS, ports=["body.truth"], settings={"body.robot": "car"}
+    )
+    assert "looked everywhere" in reasons(summary)[0] and summary["collisions"]["wall"] == 0
+    assert max(truth.pose.x_m for _, truth in messages["body.truth"]) > 2.5
+
+
+def test_it_finds_a_door_that_from_afar_passes_for_wall():
+    """In this house the first room's only door is 2.6 m off, behind the edge of a cupboard."""
+    summary, _ = simulate(["busca el cubo"], "house", 6015, duration_s=90)
+    assert reasons(summary) == ["found cubo"]
 
 
 @pytest.mark.parametrize("robot", ["millipede", "car"])
@@ -153,13 +163,8 @@ def test_a_stopped_errand_leaves_a_normal_stance_and_sigue_takes_it_up(stop_s):
 
 @ROBOTS
 def test_it_carries_a_real_mug(robot):
-    world = replace(
-        TWO_ROOMS,
-        objects=(replace(missions.MUG, at=(1.2, 0), mass_kg=0.25 if robot == "millipede" else 0.06),),
-        places=(Place("sala", (0, 1), ORANGE),),
-    )
-    summary, _ = run("lleva el vaso a la sala", world, robot, vocabulary=missions.MUG_VOCABULARY)
-    assert summary["delivered"]
+    row = missions.mug(partial(simulate, settings={"body.robot": robot}), 0)
+    assert row == {"gripped": True, "delivered": True, "hit a wall": False}
 
 
 def test_accents_do_not_part_a_places_names():

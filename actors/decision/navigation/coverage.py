@@ -11,6 +11,7 @@ EDGE_CELLS = 50
 SIGHT_M = 2.0  # The smallest object is then five pixels, the fewest that perception finds.
 UNTOLD_M = 0.6  # What it counts as seen in a column that does not tell where the floor ends.
 LOOKS = 3  # As many pictures as it takes to be sure of a thing.
+FREE_MARGIN_M = 1.5 * CELL_M  # So that no cell that holds a wall counts as free.
 SEEN_FREE, TRODDEN = 1, 2  # Bits.
 SUBPIXEL_BITS = 4  # OpenCV draws at this many bits of a cell.
 
@@ -24,6 +25,10 @@ class Coverage:
         """The floor that it has ever seen or stood on."""
         self._free = np.zeros((CELLS, CELLS), np.uint8)  # Of that, what was `SEEN_FREE` or `TRODDEN`.
         self._looks = np.zeros((CELLS, CELLS), np.uint8)
+
+    @property
+    def known_m2(self) -> float:
+        return cv2.countNonZero(self.known) * CELL_M**2
 
     def cell(self, point: complex) -> tuple[int, int]:
         """Column and row."""
@@ -64,9 +69,8 @@ class Coverage:
         window, view = self._fan(scan, reach_m)
         self.known[window] |= view
         self._looks[window] = np.minimum(self._looks[window] + view, LOOKS)
-        self._free[window] |= self._fan(scan, np.clip(np.nan_to_num(scan.free_m) - 1.5 * CELL_M, 0, SIGHT_M))[
-            1
-        ]
+        free_m = np.clip(np.nan_to_num(scan.free_m) - FREE_MARGIN_M, 0, SIGHT_M)
+        self._free[window] |= self._fan(scan, free_m)[1]
 
     def _fan(self, scan: FloorScan, reach_m: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray]:
         """The cells round the camera, and which of them are within these distances of it."""

@@ -1,8 +1,9 @@
 """Keeps dead reckoning true by the walls and markers that the robot sees again: an extended Kalman filter.
 
-Its state is the error of the pose (x, y, heading), the gyro's drift and the odometer's error, and then the
-landmarks: a direction for each family of walls that are square to one another, an offset for each wall, and
-x and y for each marker. A house's walls are nearly all of one family, so even a new one corrects the heading.
+Its state is the error of the pose (x, y, heading), the gyro's drift and the odometer's error with and
+without a load, and then the landmarks: a direction for each family of walls that are square to one another,
+an offset for each wall, and x and y for each marker. A house's walls are nearly all of one family, so even a
+new one corrects the heading.
 """
 
 import cmath
@@ -15,7 +16,7 @@ import numpy as np
 
 from actors.decision.navigation.wall_lines import Stretch
 
-X, Y, HEADING, DRIFT, SCALE = range(5)
+X, Y, HEADING, DRIFT, SCALE, LOADED_SCALE = range(6)
 QUARTER_RAD = math.pi / 2
 MAX_STATES = 400  # Twice what a house of eight rooms takes. Beyond it, landmarks are no longer added.
 UNKNOWN = 100.0  # The variance of a new landmark, before its first measurement.
@@ -25,10 +26,11 @@ SLIP_PER_M, SLIP_PER_RAD = 0.04, 0.025  # In metres. A walker's pivot is not qui
 GYRO_PER_S = GYRO_PER_RAD = math.radians(0.1)
 DRIFT_RAD_S = math.radians(0.015)  # Of a calibrated gyro. It is steady, and so can be learned.
 SCALE_SHARE = 0.05  # Of an odometer, likewise.
+LOADED_SHARE = 0.04  # What a load adds to that, as it makes wheels or feet slip.
 VEER_PER_M = VEER_PER_RAD = math.radians(4)  # With no IMU.
 
 # Of one measurement. They are generous, since successive pictures err alike.
-WALL_M, WALL_PER_M2, ECHO_SHARE = 0.07, 0.12, 0.02
+WALL_M, WALL_PER_M2, ECHO_SHARE = 0.07, 0.08, 0.02
 WALL_RAD, WALL_RAD_PER_M = math.radians(2), math.radians(3)
 MARKER_M, MARKER_SHARE, MARKER_RAD = 0.06, 0.12, math.radians(3)
 
@@ -36,7 +38,7 @@ GATE = 2.5  # A measurement further than so many standard deviations from a land
 FAMILY_RAD = math.radians(9)
 SAME_WALL_M, OVERLAP_M = 0.5, 0.4  # Across a wall, and beyond its known ends.
 NEW_WALL_M = 0.45  # A shorter stretch may be of a known wall, but is not learned.
-SAME_WALL_SPREAD_M = 0.18  # However rough a measurement, it is matched as strictly as this.
+SAME_WALL_SPREAD_M = 0.1  # However rough a measurement, it is matched as strictly as this.
 FAMILY_SHARE = 0.2  # A family that is seen less may be a slanted table, or only noise.
 MARKER_REACH_M = 2.5
 SLIPPED_SIGHTINGS, SLIPPED_M = 4, 1.5
@@ -76,23 +78,24 @@ class Localiser:
     """Tell it each movement and what is seen, and then `take` the correction."""
 
     def __init__(self) -> None:
-        self._state, self._covariance = (
-            np.zeros(5),
-            np.diag([0, 0, 0, DRIFT_RAD_S, SCALE_SHARE]) ** 2,
-        )
+        self._covariance = np.diag([0, 0, 0, DRIFT_RAD_S, SCALE_SHARE, LOADED_SHARE]) ** 2
+        self._state = np.zeros(len(self._covariance))
         self._families: Counter[int] = Counter()  # By index, how often each was seen.
         self._walls: list[_Wall] = []
         self._markers: dict[str, int] = {}
         self._misplaced = 0
 
-    def move(self, moved: complex, turned_rad: float, elapsed_s: float, has_imu: bool) -> None:
+    def move(
+        self, moved: complex, turned_rad: float, elapsed_s: float, has_imu: bool, is_loaded: bool
+    ) -> None:
         covariance, lever = self._covariance, np.array([-moved.imag, moved.real])
         covariance[:2] += np.outer(lever, covariance[HEADING])
         covariance[:, :2] += np.outer(covariance[:, HEADING], lever)
         step = np.array([moved.real, moved.imag])
-        self._state[:2] += step * self._state[SCALE]
-        covariance[:2] += np.outer(step, covariance[SCALE])
-        covariance[:, :2] += np.outer(covariance[:, SCALE], step)
+        for scale in (SCALE, LOADED_SCALE) if is_loaded else (SCALE,):
+            self._state[:2] += step * self._state[scale]
+            covariance[:2] += np.outer(step, covariance[scale])
+            covariance[:, :2] += np.outer(covariance[:, scale], step)
         covariance[[X, Y], [X, Y]] += SLIP_PER_M**2 * abs(moved) + SLIP_PER_RAD**2 * abs(turned_rad)
         if has_imu:
             self._state[HEADING] += self._state[DRIFT] * elapsed_s

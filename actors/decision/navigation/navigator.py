@@ -7,6 +7,7 @@ import numpy as np
 
 from actors.decision.navigation import goals
 from actors.decision.navigation.follower import PathFollower
+from actors.decision.navigation.obstacle_map import SURE_M
 from actors.decision.navigation.wavefront import Hazard, Wavefront
 from actors.decision.object_memory import TrackedObject
 from actors.decision.state import RobotState
@@ -30,8 +31,12 @@ NARROWEST_DOOR_M = 0.45  # On the map, where walls are thicker than in life. A l
 class Navigator:
     """Gives one velocity a tick, so that a task may change its mind at any time."""
 
-    def __init__(self, state: RobotState, thorough: bool = False) -> None:
-        """If `thorough`, it also looks into nooks and beyond narrow gaps."""
+    def __init__(self, state: RobotState, thorough: bool = False, sceptical: bool = False) -> None:
+        """If `thorough`, it also looks into nooks and beyond narrow gaps.
+
+        If `sceptical`, it goes up to the walls that it has seen only from afar, in case one has a door.
+        """
+        self._is_sceptical = sceptical
         self._origin = state.pose.at if thorough else None
         self._narrowest_m = max(NARROWEST_DOOR_M, 0.0 if thorough else 2 * state.base.front_m)
         self._state, self._follower = state, PathFollower(state)
@@ -158,5 +163,9 @@ class Navigator:
             Hazard(t.at, *HAZARDS[t.kind]) for t in state.objects if t.kind in HAZARDS and t is not thing
         ]
         narrowest_m = self._narrowest_m if is_searching else 0.0
-        obstacles = state.map.points(is_hopeful=is_searching)
-        return Wavefront(obstacles, state.coverage, state.base, state.pose.at, hazards, end, narrowest_m)
+        obstacles, doubtful = state.map.points(is_hopeful=is_searching), None
+        if self._is_sceptical:
+            obstacles, doubtful = state.map.points(within_m=SURE_M), obstacles
+        return Wavefront(
+            obstacles, state.coverage, state.base, state.pose.at, hazards, end, narrowest_m, doubtful
+        )

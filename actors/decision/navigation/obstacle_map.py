@@ -55,9 +55,7 @@ class ObstacleMap:
         self._seen, self._heard = np.zeros(0, MARK), np.zeros(0, MARK)
         self._scan: FloorScan | None = None
         self._walked_m = self._ahead_m = 0.0
-        self._readings: dict[
-            int, tuple[float, int]
-        ] = {}  # Each sensor's last, and how often it was repeated.
+        self._readings: dict[int, tuple[float, int]] = {}  # Each sensor's last, and its repeats.
         self._phantoms, self._distrusted_until_m = 0, -math.inf
         self._is_laser = bool(base.ranges and base.ranges.kind == "laser")
         half_rad = math.radians(base.ranges.cone_deg / 2) if base.ranges else 0.0
@@ -151,13 +149,14 @@ class ObstacleMap:
         marks["at"], marks["from_m"], marks["walked_m"] = points, from_m, self._walked_m
         return marks
 
-    def points(self, is_hopeful: bool = True) -> np.ndarray:
-        """Everything that a route must go round.
+    def points(self, is_hopeful: bool = True, within_m: float = math.inf) -> np.ndarray:
+        """Everything that a route must go round, and that was sensed from `within_m`.
 
         An old mark does not shut a way that was walked. Nor does an echo one that was seen free, nor, if it
         `is_hopeful`, a far look.
         """
         marks = np.concatenate([self._seen, self._heard[self._heard["from_m"] < SURE_M]])
+        marks = marks[marks["from_m"] < within_m]
         is_fresh = marks["walked_m"] > self._walked_m - CARRIED_M
         is_sure = ((marks["from_m"] < SURE_M) | (not is_hopeful)) & (
             (marks["axis"] == 0) | (marks["invisible"] & is_fresh)

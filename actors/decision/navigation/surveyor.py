@@ -13,30 +13,31 @@ from actors.decision.navigation import wall_lines
 from actors.decision.navigation.dead_reckoning import DeadReckoning
 from actors.decision.navigation.floor_scan import FloorScan
 from actors.decision.navigation.localiser import Localiser
-from schemas.description import Camera, Ranges
+from schemas.base import MobileBase
+from schemas.description import Camera
 
-FRESH_VIEW_M, FRESH_VIEW_RAD = (
-    0.08,
-    0.15,
-)  # Until it has moved or turned so much, a picture errs as the last did.
-CALIBRATING_M = (
-    0.3,
-    1.1,
-)  # Nearer, the robot's motion blurs the comparison, and further, the picture's rows.
+FRESH_VIEW_M, FRESH_VIEW_RAD = 0.08, 0.15
+"""Until it has moved or turned so much, a picture errs as the last did."""
+CALIBRATING_M = (0.3, 1.1)
+"""Nearer, the robot's motion blurs the comparison, and further, the picture's rows."""
 LEARNING_SHARE = 0.08  # Of each comparison.
 HEIGHT_SHARES = (0.7, 1.4)  # Of the height in the robot file.
+LOWEST_SHARE = 0.6  # Of that height too. A head that has dipped so far rests on the floor.
 
 
 class Surveyor:
     """It keeps a height for each stance."""
 
-    def __init__(self, camera: Camera, ranges: Ranges | None, localiser: Localiser) -> None:
-        self._camera, self._ranges, self._localiser = camera, ranges, localiser
+    def __init__(self, camera: Camera, base: MobileBase, localiser: Localiser) -> None:
+        self._camera, self._ranges, self._localiser = camera, base.ranges, localiser
+        self._lever_m = base.sensors_m
         self._shares: dict[float, float] = defaultdict(lambda: 1.0)
         self._surveyed = -math.inf, 0.0
 
-    def camera(self, stance: float) -> Camera:
-        return replace(self._camera, height_m=self._camera.height_m * self._shares[stance])
+    def camera(self, stance: float, pitch_rad: float) -> Camera:
+        """A body that dips lowers its camera. One that rears does so mostly by lowering its tail."""
+        height_m = self._camera.height_m * self._shares[stance] + self._lever_m * min(pitch_rad, 0.0)
+        return replace(self._camera, height_m=max(height_m, LOWEST_SHARE * self._camera.height_m))
 
     def survey(self, scan: FloorScan, ranges_m: Sequence[float], pose: DeadReckoning, stance: float) -> None:
         walked_m, heading_rad = self._surveyed

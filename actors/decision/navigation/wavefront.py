@@ -20,6 +20,7 @@ UNKNOWN_COST = 2.0  # Added where it has not looked, since a way through there s
 SHADOW_COST = 2.0  # Added beside such floor, where the far side of a piece of furniture may be.
 UNPROVEN_COST = 3.0  # Added on the way to a known goal, where it has not been sure of floor.
 BLIND_COST = 50.0  # The same, with no camera: it keeps to its own tracks.
+DOUBTFUL_COST = 100.0  # Added on a doubtful obstacle: more than a walk across the house.
 FIT_MARGIN_M = 0.08  # At each side.
 TURN_MARGIN_M = 0.22  # Beyond its turning circle, where a cell costs no more than open floor.
 NEIGHBOURS = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across]
@@ -45,8 +46,12 @@ class Wavefront:
         hazards: Iterable[Hazard] = (),
         goal: complex | None = None,
         narrowest_m: float = 0.0,
+        doubtful: np.ndarray | None = None,
     ) -> None:
-        """It keeps out of gaps narrower than `narrowest_m`, even if the robot would fit."""
+        """It keeps out of gaps narrower than `narrowest_m`, even if the robot would fit.
+
+        `doubtful` obstacles shut no way, but it costs much to pass them, and least at a gap between them.
+        """
         window = _window(coverage, [start, start if goal is None else goal])
         self._origin = coverage.origin + complex(window[1].start, window[0].start) * CELL_M
         self.searched, self.known = coverage.searched(window), coverage.known[window] > 0
@@ -66,6 +71,8 @@ class Wavefront:
         cost += SHADOW_COST * np.maximum(1 - unseen_m / (roomy_m + TURN_MARGIN_M), 0) * self.known
         if goal is not None:  # A short cut that it has not seen is seldom there.
             cost += UNPROVEN_COST * ~coverage.was_free(self.points)
+        if doubtful is not None:
+            cost += DOUBTFUL_COST * np.maximum(1 - self._clearances_m(doubtful) / fit_m, 0)
         for hazard in hazards:
             cost += hazard.cost * np.maximum(1 - abs(self.points - hazard.at) / hazard.radius_m, 0)
         self.arrival, self._before = _spread(np.where(blocked, BLOCKED_COST, cost), self.cell(start))

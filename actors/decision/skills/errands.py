@@ -64,7 +64,7 @@ def _grab(state: RobotState, name: str | None, place: str | None) -> Task[None]:
             break
         state.note, state.gripper_open = Phrase(f"agarrando: {thing.name}", f"grabbing {thing.name}"), True
         state.working_height = _stance_for(state, thing)
-        cramped = None if (yield from _creep_up(state, thing)) else thing
+        cramped = None if (yield from _creep_up(state, thing, was_cramped=bool(cramped))) else thing
         state.gripper_open, state.closing_on = False, thing
         yield from manoeuvres.wait(state, GRIPPER_S)
         state.closing_on = None
@@ -174,19 +174,24 @@ def _stance_for(state: RobotState, thing: TrackedObject) -> float:
     )
 
 
-def _creep_up(state: RobotState, thing: TrackedObject) -> Task[bool]:
-    """Walks the object into the gripper. False if an obstacle is in the way."""
+def _creep_up(state: RobotState, thing: TrackedObject, was_cramped: bool) -> Task[bool]:
+    """Walks the object into the gripper. False if an obstacle is in the way.
+
+    Before a wall of the floor's own colour, a tile's edge passes for its foot. So if the last try was
+    cramped, it doubts the marks where it has seen floor.
+    """
     while ((thing.at - state.grip_point) * cmath.rect(1, -state.pose.heading_rad)).real > -PUSH_M:
         error_rad = state.pose.angle_to(state.direction_to(thing.at)) if state.gap_to(thing.at) > 0 else 0.0
-        if not (speed_m_s := _creeping_m_s(state, thing)):
+        obstacles = state.obstacles_off_known_floor() if was_cramped else state.obstacles
+        if not (speed_m_s := _creeping_m_s(state, thing, obstacles)):
             return False
-        yield Velocity(speed_m_s, state.reflex.limit_turn(state.turn_for(error_rad), state.obstacles))
+        yield Velocity(speed_m_s, state.reflex.limit_turn(state.turn_for(error_rad), obstacles))
     return True
 
 
-def _creeping_m_s(state: RobotState, thing: TrackedObject) -> float:
+def _creeping_m_s(state: RobotState, thing: TrackedObject, obstacles: np.ndarray) -> float:
     """A wall just behind the object is ranged far better than it is mapped."""
-    obstacles, speed_m_s = state.obstacles, min(CREEP_M_S, state.cruise_m_s)
+    speed_m_s = min(CREEP_M_S, state.cruise_m_s)
     ahead_m, echo_m = abs(thing.at - state.pose.at), state.base.sensors_m + min(state.ranges_m)
     if ahead_m - thing.width_m / 4 < echo_m < ahead_m + BEHIND_M:
         speed_m_s = state.reflex.limit_speed(speed_m_s, np.array([complex(echo_m)]), RANGED_GAP_M)

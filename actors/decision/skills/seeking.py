@@ -22,6 +22,9 @@ MISSED_M = 1.2  # Round a thing that is not where it was, the floor is searched 
 ROOM_M = 3.0  # From a place, as far as its room is taken to reach.
 SECOND_LOOK_S, SAME_VIEW_M = 40.0, 0.15  # How long it may walk back for a glimpse, and to how near.
 REOPENINGS = 4  # Of ways that the map has shut, before it believes that it has been everywhere.
+DOOR_HUNT_S = 60.0  # Enough to go up to every wall of two rooms.
+NEW_ROOM_M2 = 3.0  # More floor than a closer look at a wall shows.
+LINED_UP_RAD = 0.15  # With a thing further aside than this, an open gripper may knock it over.
 GAP_SLACK = 1.3  # A second look may put a thing this many times as far as it seemed.
 
 
@@ -130,11 +133,24 @@ def _sweep(state: RobotState, near: tuple[complex, float] | None = None) -> Task
 
 
 def _sweep_everywhere(state: RobotState) -> Task[None]:
-    yield from _sweep(state)
-    for _ in range(REOPENINGS):
-        if not Navigator(state, thorough=True).reopen():
-            return
+    reopenings = 0
+    while True:
         yield from _sweep(state)
+        if reopenings < REOPENINGS and Navigator(state, thorough=True).reopen():
+            reopenings += 1
+        elif not (yield from _find_door(state)):
+            return
+
+
+def _find_door(state: RobotState) -> Task[bool]:
+    """From afar a doorway can pass for wall, so it goes up to the likeliest. True once it sees new floor."""
+    navigator = Navigator(state, thorough=True, sceptical=True)
+    until_s, until_m2 = state.now_s + DOOR_HUNT_S, state.coverage.known_m2 + NEW_ROOM_M2
+    while state.now_s < until_s and (move := navigator.onwards()):
+        if state.coverage.known_m2 > until_m2:
+            return True
+        yield move
+    return False
 
 
 def approach(state: RobotState, wanted: Wanted, gap_m: float) -> Task[TrackedObject | None]:
@@ -146,35 +162,53 @@ def approach(state: RobotState, wanted: Wanted, gap_m: float) -> Task[TrackedObj
         state.attending, state.note = thing, Phrase(f"yendo hacia: {thing.name}", f"going to {thing.name}")
         beside_s += CONTROL_PERIOD_S if state.gap_to(thing.at) < BESIDE_M else 0.0
         if beside_s > BESIDE_S:
-            raise TaskFailed(too_near(thing))
+            if state.now_s - thing.seen_s < BESIDE_S:
+                raise TaskFailed(too_near(thing))
+            _give_up_on(state, thing)
+            beside_s = 0.0
+            continue
         can_go_in = state.gap_to(thing.at) <= gap_m and navigator.has_way_in(thing)
         is_stood = state.gap_to(thing.at) < GAP_SLACK * gap_m and navigator.has_been_at_standpoint(thing)
         if not (can_go_in or is_stood):
             yield navigator.towards(thing)
             continue
-        if thing.kind == "object" and (short_m := state.gap_to(thing.at) - gap_m) < -gap_m / 2:
-            yield from _back_away(state, thing, -short_m)
-        if not (yield from manoeuvres.face(state, thing.at)):
-            yield from manoeuvres.make_room(state, manoeuvres.TURN_RETREAT_M)
-            yield from manoeuvres.face(state, thing.at)
-        yield from manoeuvres.wait(state, manoeuvres.LOOK_S)
+        yield from _line_up(state, thing, gap_m)
+        off_rad = abs(state.pose.angle_to(state.direction_to(thing.at)))
+        if thing.in_view(state.now_s) and (off_rad > LINED_UP_RAD or _is_too_close(state, thing, gap_m)):
+            yield from _line_up(state, thing, gap_m)  # It was not quite where it was remembered.
         if thing.in_view(state.now_s):
             if state.gap_to(thing.at) < GAP_SLACK * gap_m:
                 return thing
         elif thing.was_hidden:
-            state.objects.forget(thing)
-            state.coverage.reopen(thing.at, MISSED_M)
+            _give_up_on(state, thing)
         else:
             thing.was_hidden = True
         navigator = Navigator(state)
     return None
 
 
+def _give_up_on(state: RobotState, thing: TrackedObject) -> None:
+    """It is not where it was remembered, but may be near."""
+    state.objects.forget(thing)
+    state.coverage.reopen(thing.at, MISSED_M)
+
+
 def too_near(thing: TrackedObject) -> Phrase:
     return Phrase(f"{thing.name} está muy cerca de un obstáculo", f"{thing.name} is too near an obstacle")
 
 
-def _back_away(state: RobotState, thing: TrackedObject, distance_m: float) -> Task[bool]:
-    """From an object too near to be seen, or to turn beside."""
-    ahead = abs(state.pose.angle_to(state.direction_to(thing.at))) < math.pi / 2
-    return manoeuvres.advance(state, -distance_m if ahead else distance_m)
+def _line_up(state: RobotState, thing: TrackedObject, gap_m: float) -> Task[None]:
+    """Faces the thing, and stands for a look at it."""
+    if _is_too_close(state, thing, gap_m):
+        is_ahead = abs(state.pose.angle_to(state.direction_to(thing.at))) < math.pi / 2
+        short_m = gap_m - state.gap_to(thing.at)
+        yield from manoeuvres.advance(state, -short_m if is_ahead else short_m)
+    if not (yield from manoeuvres.face(state, thing.at)):
+        yield from manoeuvres.make_room(state, manoeuvres.TURN_RETREAT_M)
+        yield from manoeuvres.face(state, thing.at)
+    yield from manoeuvres.wait(state, manoeuvres.LOOK_S)
+
+
+def _is_too_close(state: RobotState, thing: TrackedObject, gap_m: float) -> bool:
+    """Whether it is an object too near to be seen, or to turn beside."""
+    return thing.kind == "object" and state.gap_to(thing.at) < gap_m / 2

@@ -13,12 +13,14 @@ from actors.decision.navigation.coverage import Coverage
 from actors.decision.navigation.dead_reckoning import SensorPose
 from actors.decision.navigation.obstacle_map import ObstacleMap
 from actors.decision.navigation.wavefront import Hazard, Wavefront
+from schemas.body import Senses
 from schemas.media import Image
 from schemas.robots.files import load_description
 from schemas.robots.kinds import chassis_of
 from schemas.world import Floor, Furniture, Wall, World
 from sim.camera import HeadCamera
 from sim.renderer import Renderer
+from tests.actors.decision.rig import Rig
 
 ROBOT = load_description()
 BASE = chassis_of(ROBOT).base
@@ -26,13 +28,17 @@ HERE, NOTHING, SILENCE = SensorPose(0j, 0.0), np.zeros(0, complex), (2.0, 2.0, 2
 ACROSS = Wall(((0.63, -9), (0.63, 9)))  # Its face is at x = 0.6.
 
 
-def scan(*walls, sensors=HERE, camera=ROBOT.camera, **looks):
+def picture(*walls, sensors=HERE, camera=ROBOT.camera, **looks):
     renderer = Renderer(World(1, walls, **looks))
     turned = Rotation.from_euler("ZYX", (sensors.heading_rad, -sensors.pitch_rad, sensors.roll_rad))
     head = (sensors.at.real, sensors.at.imag, camera.height_m, *turned.as_quat())
     rgb = HeadCamera(camera, camera.height_m, renderer, np.random.default_rng(0)).capture(head)
     renderer.close()
-    return floor_scan.scan(Image(camera.width_px, camera.height_px, rgb.tobytes()), camera, sensors)
+    return Image(camera.width_px, camera.height_px, rgb.tobytes())
+
+
+def scan(*walls, sensors=HERE, camera=ROBOT.camera, **looks):
+    return floor_scan.scan(picture(*walls, sensors=sensors, camera=camera, **looks), camera, sensors)
 
 
 @pytest.mark.parametrize(
@@ -124,3 +130,27 @@ def test_a_wall_that_gives_no_echo_is_a_rug():
             obstacles.hear(HERE, ranges_m, 0, NOTHING)
             obstacles.see(view)
         assert bool(len(obstacles.near(0j))) == obstacles.trusts_camera == is_kept
+
+
+@pytest.mark.parametrize("pitch_rad", [0.05, -0.06])
+@pytest.mark.parametrize("order", [("camera", "senses"), ("senses", "camera")])
+def test_a_nodding_head_places_a_wall_whichever_of_its_picture_and_its_tilt_comes_first(order, pitch_rad):
+    camera = replace(ROBOT.camera, height_m=ROBOT.camera.height_m + BASE.sensors_m * min(pitch_rad, 0))
+    wall, sensors = Wall(((1.03, -9), (1.03, 9))), SensorPose(complex(BASE.sensors_m), 0, pitch_rad)
+    messages = {
+        "camera": picture(wall, sensors=sensors, camera=camera),
+        "senses": Senses(SILENCE, 0.0, math.degrees(pitch_rad)),
+    }
+    rig = Rig()
+    for name in order:
+        rig.send(name, messages[name])
+    marks = rig.actor._state.map.points()
+    assert len(marks) > 10 and marks.real == pytest.approx(1, abs=0.06)
+
+
+def test_a_doubtful_wall_is_tried_at_its_gap():
+    wall, coverage = 2 + 1j * np.r_[-3:1:0.04, 1.2:3:0.04], Coverage()
+    coverage.stand(0j, 2)
+    assert not (sure := Wavefront(wall, coverage, BASE, 0j, goal=2.5 + 0j)).reachable[sure.cell(2.5)]
+    path = Wavefront(NOTHING, coverage, BASE, 0j, goal=2.5 + 0j, doubtful=wall).path_to(2.5 + 0j)
+    assert path[abs(path.real - 2).argmin()].imag == pytest.approx(1.1, abs=0.1)
