@@ -14,7 +14,7 @@ COMMANDS = {
     "new": ("graph.cli.author:new", "write a commented graph and an example actor to start from"),
     "parse": ("actors.language.cli:parse", "turn text into commands, with no robot"),
     "hear": ("actors.speech.cli:hear", "turn recordings into commands, with no robot"),
-    "see": ("actors.signs.cli:see", "turn photos or videos into letters and commands, with no robot"),
+    "see": ("actors.signs.cli:see", "turn photos or videos into signs and commands, with no robot"),
     "replay": ("graph.cli.replay:replay", "re-execute a recorded run, as it was or with a change"),
     "diff": ("graph.cli.logs:diff", "find where two logs differ"),
     "why": ("graph.cli.logs:why", "trace what a run was doing back to its cause"),
@@ -23,7 +23,7 @@ COMMANDS = {
     "echo": ("graph.cli.monitor:echo", "print the messages on a port of a running graph"),
     "sweep": ("graph.cli.sweep:sweep", "run many seeds or parameter values, in parallel"),
     "cluster": ("graph.cli.cluster:cluster", "start, join, describe or leave a cluster of machines"),
-    "signs": ("actors.signs.cli:signs", "train, evaluate or enrol the sign recogniser"),
+    "signs": ("actors.signs.cli:signs", "teach, list or share signs, or train or evaluate the recogniser"),
     "speech": ("actors.speech.cli:speech", "evaluate or enrol the speech recogniser"),
     "look": ("actors.perception.look:look", "show what the robot makes of photos, with no robot"),
     "objects": (

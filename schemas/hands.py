@@ -12,6 +12,12 @@ PALM = "PALM"  # An open hand, which means stop.
 SEND, DELETE = "THUMB UP", "THUMB DOWN"
 """The two gestures of spelling that are no letter."""
 
+FEWEST_REPETITIONS, REPETITIONS, MAX_REPETITIONS = 2, 3, 10
+"""Of a word sign. Three are asked for, and two will do if one shows no hand."""
+MAX_WORD_SIGNS = 100  # In one profile.
+MAX_WORD_NAME = 40  # Characters.
+MAX_REPETITION_BYTES = 32_000  # About 8 s.
+
 BONES = (
     *((0, base) for base in (1, 5, 17)),
     *((knuckle, knuckle + 4) for knuckle in (5, 9, 13)),
@@ -96,6 +102,8 @@ class SignView(Message, frozen=True):
     hold: float = 0.0
     """How much of its hold has passed, from 0 to 1. In guided enrolment, how much has been gathered."""
     spelled: Spelled | None = None
+    words: tuple[str, ...] = ()
+    """The meanings of the word signs that wait for the rest of their order."""
 
 
 class SignExamples(msgspec.Struct, frozen=True):
@@ -106,6 +114,18 @@ class SignExamples(msgspec.Struct, frozen=True):
     """The command, in words, of a sign of the operator's own. A letter's is in the vocabulary."""
 
 
+class WordExamples(msgspec.Struct, frozen=True):
+    """How one operator makes one word sign."""
+
+    repetitions: Annotated[
+        tuple[Annotated[bytes, msgspec.Meta(min_length=1, max_length=MAX_REPETITION_BYTES)], ...],
+        msgspec.Meta(min_length=FEWEST_REPETITIONS, max_length=MAX_REPETITIONS),
+    ]
+    """Each is where the hands were, as `actors.signs.words.postures` packs it."""
+    meaning: str
+    """An order, or one word of one."""
+
+
 class Enrolment(Message, frozen=True):
     """Asks the recogniser to learn how one operator makes some signs, in place of what it knew of them."""
 
@@ -114,3 +134,4 @@ class Enrolment(Message, frozen=True):
     profile: str
     lessons: dict[str, SignExamples] = msgspec.field(default_factory=dict)
     forget: tuple[str, ...] = ()
+    words: dict[str, WordExamples] = msgspec.field(default_factory=dict)

@@ -55,6 +55,8 @@ class Prompt(Message, frozen=True):
 
     sense: Sense
     label: str
+    meaning: str = ""
+    """If given, the step is one repetition of a word sign, whose name is `label`."""
 
 
 class Taken(Message, frozen=True):
@@ -63,6 +65,8 @@ class Taken(Message, frozen=True):
     label: str
     problem: Phrase = Phrase()
     """Empty if it was learned."""
+    final: bool = False
+    """Trying again would not mend the problem."""
 
     def describe(self) -> str:
         if self.problem:

@@ -1,5 +1,6 @@
 """Turns what people do on their pages into messages, and stops the robot when its operator's page goes."""
 
+import unicodedata
 from collections.abc import Callable, Collection
 from typing import get_args
 
@@ -9,6 +10,7 @@ from actors.console.protocol import PageEvent
 from actors.console.view_state import ViewState
 from schemas.command import Channel, Order
 from schemas.evidence import STOP, ChannelState
+from schemas.hands import MAX_WORD_NAME
 from schemas.hardware import Arming
 from schemas.media import Audio, Frame, Text
 from schemas.message import Envelope, Message, to_ns
@@ -89,6 +91,8 @@ class OperatorInputs:
                 self._ask("teach", "looks", Look(text, valence))
             case "enrol":
                 self._enrol(page, value)
+            case "word" if text:
+                self._enrol(page, "signs", text)
         self._show()
 
     def handle_media(self, page: int, media: Audio | Frame, now_ns: int) -> None:
@@ -188,14 +192,14 @@ class OperatorInputs:
     def _take(self, taken: Taken) -> None:
         enrolment = self.enrolment
         if enrolment and taken.label == enrolment.label and not (enrolment.paused and taken.problem):
-            enrolment.answer(taken.problem)
+            enrolment.answer(taken.problem, taken.final)
             self._prompt()
         for form, label in list(self._asked.items()):
             if label == taken.label:
                 del self._asked[form]
                 self.notices[form] = taken.problem or Phrase(f"✓ listo: {label}", f"✓ done: {label}")
 
-    def _enrol(self, page: int, step: str) -> None:
+    def _enrol(self, page: int, step: str, meaning: str = "") -> None:
         if step == "skip" and self.enrolment:
             self.enrolment.skip()
             self._prompt()
@@ -206,12 +210,13 @@ class OperatorInputs:
                 self.notices["enrol"] = NO_INPUT[sense]
                 return
             self._send("pressed", Pressed(STOP))
-            self.enrolment, self.notices["enrol"] = EnrolmentWizard(page, sense), Phrase()
+            name = unicodedata.normalize("NFC", meaning).upper()[:MAX_WORD_NAME].strip()
+            self.enrolment, self.notices["enrol"] = EnrolmentWizard(page, sense, name, meaning), Phrase()
             self._prompt()
 
     def _prompt(self) -> None:
         if self.enrolment and self.enrolment.label:
-            self._send("prompts", Prompt(self.enrolment.sense, self.enrolment.label))
+            self._send("prompts", Prompt(self.enrolment.sense, self.enrolment.label, self.enrolment.meaning))
         else:
             self._end_enrolment()
 

@@ -18,7 +18,7 @@ class PageEvent(msgspec.Struct, frozen=True):
 
     do: Literal[
         "seen", "stop", "say", "choose", "switch", "profile", "mark", "arm", "drop", "teach", "show",
-        "enrol",
+        "enrol", "word",
         "play", "seek", "speed",
     ]  # fmt: skip
     value: Line = ""

@@ -10,7 +10,7 @@ from actors.language import taught, vocabulary
 from actors.language.vocabulary import Vocabulary
 from actors.signs.channel import SignChannel
 from actors.signs.labels import Method
-from actors.signs.models import HANDS
+from actors.signs.models import HANDS, POSE
 from actors.signs.profile import SignProfile, enrolled, restore
 from graph.actor import Actor, File, Output
 from schemas.command import Order
@@ -62,15 +62,17 @@ class Signs(Actor):
         return enrolled(stored, profile_key("signs", enrolment.profile), enrolment)
 
     def prepare(self) -> dict[str, str]:
-        restore(self.memory, self.memory_key())
+        known = restore(self.memory, self.memory_key())
         if "hands" in self.fed and self.recogniser != "landmarks":
             raise InputError(f'The "{self.recogniser}" recogniser reads pictures, not hand poses.')
         if self.weights or self.recogniser != "landmarks":  # Bad weights are reported before the run.
             self.readers(pictures=False)
         if "frames" not in self.fed or self.recogniser != "landmarks":
             return {}
-        HANDS.folder()
-        return {HANDS.name: HANDS.sha256}
+        models = (HANDS, POSE) if known.words else (HANDS,)
+        for model in models:
+            model.folder()
+        return {model.name: model.sha256 for model in models}
 
     def start(self) -> None:
         has_model, self._words = "frames" in self.fed, vocabulary.load(self.vocabulary, self.language)
@@ -82,11 +84,14 @@ class Signs(Actor):
         """Makes fresh readers that share their models. The command line reads files with them too."""
         from actors.signs import perceptron, recogniser
         from actors.signs.reader import Reader
+        from actors.signs.words.camera import body_networks
 
         weights = perceptron.load(self.weights, self.recogniser)
         words = words or taught.load_vocabulary(self.vocabulary, self.language)
         networks = recogniser.networks_for(self.recogniser) if pictures else None
-        return partial(Reader, weights, networks, restore(self.memory, self.memory_key()), words, self.hold_s)
+        known = restore(self.memory, self.memory_key())
+        bodies = body_networks(networks) if networks and known.words else None
+        return partial(Reader, weights, networks, known, words, self.hold_s, bodies)
 
     def on_frames(self, frame: Frame) -> None:
         self._channel.frame(self.now_ns, frame, self.envelope.sensed_ns)
@@ -129,10 +134,10 @@ class Signs(Actor):
         if prompt.sense != "signs":
             return
         if prompt.label:
-            self._channel.prompt(self.now_ns, prompt.label)
+            self._channel.prompt(self.now_ns, prompt.label, prompt.meaning)
         else:
-            if self._channel.reader and (examples := self._channel.reader.end_enrolment()):
-                self.on_requests(Enrolment(self.profile, examples))
+            if (enrolment := self._channel.end_enrolment(self.profile)) != Enrolment(self.profile):
+                self.on_requests(enrolment)
             self.taken.send(Taken(""))
         self._channel.publish(self.now_ns)
 
@@ -140,9 +145,14 @@ class Signs(Actor):
         """Loading blocks the loop, so it waits for a timer, by when the operator has been told of it."""
         if self._channel.loading:
             self.at(self.now_ns, self._load)
+        elif self._channel.lacks_pose_model:
+            self.at(self.now_ns, self._load_pose)
 
     def _load(self) -> None:
         self._channel.load_model(self.now_ns, self.recogniser)
+
+    def _load_pose(self) -> None:
+        self._channel.load_pose_model(self.now_ns, self.recogniser)
 
     def _heartbeat(self) -> None:
         self._channel.heartbeat(self.now_ns)

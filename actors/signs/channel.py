@@ -9,7 +9,7 @@ from actors.signs.labels import ENROLLABLE, Method
 from actors.signs.profile import SignProfile
 from schemas.errors import InputError
 from schemas.evidence import ChannelState
-from schemas.hands import Hand, SignView
+from schemas.hands import Enrolment, Hand, SignView
 from schemas.media import Frame, StreamState
 from schemas.message import Message
 from schemas.operator import Taken
@@ -28,6 +28,13 @@ NO_MODEL = Phrase(
     "no se pudo descargar el modelo de manos; revisa la red y vuelve a encender la cámara",
     "the hand model could not be downloaded; check the network and switch the camera on again",
 )
+NO_POSE_MODEL = Phrase(
+    "no se pudo descargar el modelo del cuerpo, que necesitan las señas de palabra; revisa la red",
+    "the pose model, which word signs need, could not be downloaded; check the network",
+)
+NO_LANDMARKS = Phrase(
+    "las señas de palabra necesitan el reconocedor «landmarks»", "word signs need the recogniser “landmarks”"
+)
 
 
 class SignChannel:
@@ -40,7 +47,7 @@ class SignChannel:
         self.loading = False
         self._video: StreamState = "on" if reader else "ended"
         self._loaded_ns: int | None = 0  # Frames from before this waited out the load, and are stale.
-        self._load_failure = self._notice = Phrase()
+        self._load_failure = self._pose_failure = self._notice = Phrase()
         self._sent_state: ChannelState | None = None
         self._sent_view = SignView()
 
@@ -62,7 +69,7 @@ class SignChannel:
     def set_video(self, now_ns: int, video: StreamState) -> None:
         if video == self._video:
             return
-        self._video, self._load_failure, last = video, Phrase(), None
+        self._video, self._load_failure, self._pose_failure, last = video, Phrase(), Phrase(), None
         if video == "on" and not self._has_model:
             self.loading = True
         elif video == "lost" and self.reader:
@@ -84,6 +91,27 @@ class SignChannel:
         self.loading = False
         self.publish(now_ns)
 
+    @property
+    def lacks_pose_model(self) -> bool:
+        """While this is true, the owner must `load_pose_model`."""
+        wanted = self.reader and self.reader.words.watching and not self.reader.bodies
+        return bool(wanted and self._has_model and not self._pose_failure)
+
+    def load_pose_model(self, now_ns: int, method: Method) -> None:
+        """Meanwhile the channel is silent and so counts as lost, unless a lesson holds the robot still."""
+        from actors.signs.words.camera import BodyFinder, body_networks
+
+        if not (self.reader and self.lacks_pose_model):
+            return
+        if method != "landmarks":
+            self._pose_failure = NO_LANDMARKS
+        else:
+            try:
+                self.reader.bodies, self._loaded_ns = BodyFinder(body_networks()), None
+            except InputError:
+                self._pose_failure = NO_POSE_MODEL
+        self.publish(now_ns)
+
     def close_spelling(self, now_ns: int) -> None:
         if self.reader:
             self.reader.close_spelling()
@@ -98,15 +126,27 @@ class SignChannel:
         """Drops what a guided enrolment has gathered so far, as when another person takes over."""
         if self.reader and self.reader.guide:
             self.reader.guide.lessons.clear()
+            self.reader.words.guide = None
 
-    def prompt(self, now_ns: int, label: str) -> None:
+    def prompt(self, now_ns: int, label: str, meaning: str) -> None:
         """Starts to gather examples of `label`, or answers at once with why it cannot."""
         problem = self._load_failure or (Phrase() if self._video == "on" else NO_CAMERA)
-        problem = problem if label in ENROLLABLE else NOT_STATIC
+        problem = problem if meaning or label in ENROLLABLE else NOT_STATIC
         self.reader = self.reader or self._make_reader()
-        self.reader.prompt(now_ns, "" if problem else label)
+        self.reader.prompt(now_ns, "" if problem or meaning else label)
         if problem:
             self._send("taken", Taken(label, problem))
+        elif meaning:
+            self._pose_failure = Phrase()
+            self.reader.words.prompt(now_ns, label, meaning)
+
+    def end_enrolment(self, profile: str) -> Enrolment:
+        """What has been gathered, which may be nothing."""
+        if not self.reader:
+            return Enrolment(profile)
+        guide, self.reader.words.guide = self.reader.words.guide, None
+        words = {guide.name: guide.examples} if guide and guide.examples else {}
+        return Enrolment(profile, self.reader.end_enrolment(), words=words)
 
     def heartbeat(self, now_ns: int) -> None:
         """Sends the state even if it has not changed, and lets the reader notice a gap in the frames."""
@@ -115,8 +155,9 @@ class SignChannel:
 
     def publish(self, now_ns: int, event: "SignEvent | None" = None) -> None:
         """Sends any evidence in `event`, and whatever else has changed."""
-        if event and event.evidence:
-            self._send("evidence", event.evidence)
+        for each in (*(self.reader.word_events() if self.reader else ()), event):
+            if each and each.evidence:
+                self._send("evidence", each.evidence)
         if (state := self._state()) != self._sent_state:
             self._sent_state = state
             self._send("state", state)
@@ -127,13 +168,19 @@ class SignChannel:
             self._send("view", view)
         if self.reader and self.reader.guide and (taken := self.reader.guide.answer(now_ns)):
             self._send("taken", taken)
+        if self.reader and (guide := self.reader.words.guide):
+            if self._pose_failure:
+                self.reader.words.guide = None
+                self._send("taken", Taken(guide.name, self._pose_failure, final=True))
+            elif taken := guide.answer(now_ns):
+                self._send("taken", taken)
 
     def _state(self) -> ChannelState:
-        if self.loading:
+        if self.loading or (self.lacks_pose_model and self.reader and self.reader.guide):
             return ChannelState("signs", "loading")
         if self._load_failure:
             return ChannelState("signs", "lost", self._load_failure)
         if self._video != "on":
             return ChannelState("signs", self._video, self._notice)
         pending = self.reader and self.reader.pending
-        return ChannelState("signs", "pending" if pending else "idle", self._notice)
+        return ChannelState("signs", "pending" if pending else "idle", self._notice or self._pose_failure)

@@ -19,26 +19,33 @@ PLOT = Path("signs-confusion.png")
 
 
 def see(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a photo or a video")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="a photo, a video, or a .npy of MediaPipe Holistic"
+    )
     _add_reader_options(parser)
     options = parser.parse_intermixed_args(arguments)
     from actors.media.recordings import frames
     from actors.signs import reader
+    from actors.signs.words import clips
 
     actor = _actor(options)
     for path in options.files:  # A wrong name is reported before a model is loaded.
         if not Path(path).is_file():
             next(frames(path), None)
-    new_reader = actor.readers()
+    new_reader = actor.readers(pictures=not all(map(clips.is_landmarks, options.files)))
+    knows_words = new_reader().words.watching
     for path in options.files:
         events = new_reader().file(path)
         letters = reader.letters(events)
+        words = [event.word for event in events if event.word]
         commands = tuple(command for event in events for command in event.commands)
         if options.json:
             line = {"input": path, "letters": letters, "commands": msgspec.to_builtins(commands)}
+            line |= {"words": words} if knows_words else {}
             print(json.dumps(line, ensure_ascii=False), flush=True)
         else:
-            print(f"{path}: {' '.join(letters) or 'no letter'} -> {describe_all(commands) or 'no command'}")
+            seen = " ".join([*letters, *words]) or ("no sign" if knows_words else "no letter")
+            print(f"{path}: {seen} -> {describe_all(commands) or 'no command'}")
     return 0
 
 
@@ -67,18 +74,37 @@ def signs(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     enroll = jobs.add_parser("enroll", help="adapt to one person's hands, or add a sign of their own")
     about = "letters, or a new sign's name; by default all static letters"
     enroll.add_argument("signs", nargs="*", metavar="SIGN", help=about)
-    enroll.add_argument("--means", default="", metavar="TEXT", help="a new sign's command, in words")
+    enroll.add_argument("--means", default="", metavar="TEXT", help="a new sign's order, or one word of one")
     source = enroll.add_mutually_exclusive_group()
     source.add_argument("--webcam", default="0", metavar="DEVICE", help="the camera to sign to")
     source.add_argument("--folder", type=Path, help="take photos or videos from FOLDER/SIGN/ instead")
+    about = "videos, or .npy files of MediaPipe Holistic, that show a word sign three times in all"
+    source.add_argument("--clips", nargs="+", type=Path, metavar="FILE", help=about)
     source.add_argument("--forget", action="store_true", help="forget these signs, or all")
+    enroll.add_argument("--word", action="store_true", help="at the webcam, a word sign and not a still hand")
     _add_operator_options(enroll)
+
+    listing = jobs.add_parser("list", help="a profile's signs, and what each means")
+    listing.add_argument("--json", action="store_true", help="print JSON")
+    export = jobs.add_parser("export", help="write a profile's signs to a file, to share them")
+    export.add_argument("--overwrite", action="store_true", help="replace a file that exists")
+    import_ = jobs.add_parser("import", help="add the signs in such a file to a profile")
+    import_.add_argument("--overwrite", action="store_true", help="replace signs of the same names")
+    for job in (export, import_):
+        job.add_argument("file", type=Path, metavar="FILE")
+    for job in (listing, export, import_):
+        _add_operator_options(job)
 
     options = parser.parse_args(arguments)
     if options.job == "enroll":
         from actors.signs.training import enroll_command
 
         enroll_command.enroll(options)
+        return 0
+    if options.job in ("list", "export", "import"):
+        from actors.signs import sharing
+
+        {"list": sharing.show, "export": sharing.export, "import": sharing.import_}[options.job](options)
         return 0
     from actors.signs.training import evaluation
 

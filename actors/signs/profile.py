@@ -1,4 +1,4 @@
-"""One operator's enrolled hands, which pull the perceptron's answer toward the signs that they match."""
+"""One operator's signs: enrolled hands, which pull the perceptron's answer toward them, and word signs."""
 
 from typing import Literal
 
@@ -7,8 +7,9 @@ import numpy as np
 
 from actors.signs import geometry
 from actors.signs.labels import LETTERS
+from actors.signs.words.sign import prepared
 from graph.storage import learned
-from schemas.hands import PALM, Enrolment, SignExamples
+from schemas.hands import PALM, Enrolment, SignExamples, WordExamples
 
 BOOST = 30.0  # What an exact match multiplies a sign's odds by.
 NEAR = 0.06  # The RMS difference of features where a match is 1/e. Wider, a letter swallows its look-alike.
@@ -22,16 +23,28 @@ class SignProfile(msgspec.Struct, dict=True, forbid_unknown_fields=True):
 
     version: Literal[1] = 1
     lessons: dict[str, SignExamples] = {}
+    words: dict[str, WordExamples] = {}
 
     def __post_init__(self) -> None:
         self._features = {
             sign: geometry.features(np.reshape(lesson.hands, (-1, 21, 3)))
             for sign, lesson in self.lessons.items()
         }
+        self.word_signs = {name: prepared(examples) for name, examples in self.words.items()}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.lessons, *self.words)
 
     def updated(self, enrolment: Enrolment) -> "SignProfile":
-        lessons = {**self.lessons, **enrolment.lessons}
-        return SignProfile(lessons={sign: lessons[sign] for sign in lessons if sign not in enrolment.forget})
+        """A name stands for one sign, so a word sign replaces a still one of its name, and the reverse."""
+        lessons = {name: each for name, each in self.lessons.items() if name not in enrolment.words}
+        words = {name: each for name, each in self.words.items() if name not in enrolment.lessons}
+        lessons, words = lessons | enrolment.lessons, words | enrolment.words
+        return SignProfile(
+            lessons={name: lessons[name] for name in lessons if name not in enrolment.forget},
+            words={name: words[name] for name in words if name not in enrolment.forget},
+        )
 
     def adapt(self, features: np.ndarray, probs: dict[str, float]) -> dict[str, float]:
         if not self.lessons:
@@ -45,19 +58,22 @@ class SignProfile(msgspec.Struct, dict=True, forbid_unknown_fields=True):
         return {sign: value / total for sign, value in odds.items()}
 
 
+def decode(state: bytes) -> SignProfile:
+    """Raises `ValueError` if it is damaged. Values are checked too, as release 0.1.0 stored no checksum."""
+    with np.errstate(all="ignore"):
+        profile = msgspec.msgpack.decode(state, type=SignProfile)
+    for sign, lesson in profile.lessons.items():
+        if not (np.abs(lesson.hands) < MAX_COORDINATE).all():
+            raise ValueError(f'"{sign}" has an impossible hand')
+    return profile
+
+
 def restore(state: bytes | None, key: str) -> SignProfile:
-    """The profile stored under `key`. Its values are checked too, since release 0.1.0 stored no checksum."""
-    if state is None:
-        return SignProfile()
+    """The profile stored under `key`."""
     try:
-        with np.errstate(all="ignore"):
-            profile = msgspec.msgpack.decode(state, type=SignProfile)
-        for sign, lesson in profile.lessons.items():
-            if not (np.abs(lesson.hands) < MAX_COORDINATE).all():
-                raise ValueError(f'"{sign}" has an impossible hand')
+        return SignProfile() if state is None else decode(state)
     except ValueError as error:
         raise learned.DamagedError(learned.path(key), error) from None
-    return profile
 
 
 def enrolled(state: bytes | None, key: str, enrolment: Enrolment) -> bytes:

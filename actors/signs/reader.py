@@ -13,9 +13,13 @@ from actors.signs.labels import LETTERS, NONE
 from actors.signs.other_hand_stop import OtherHandStop
 from actors.signs.perceptron import Perceptron
 from actors.signs.profile import SignProfile
-from actors.signs.recogniser import FrameRecogniser, RaisedHand
+from actors.signs.recogniser import FrameRecogniser, RaisedHand, probability_of
 from actors.signs.strokes import StrokeDetector
 from actors.signs.tracking.networks import HandNetworks
+from actors.signs.words import clips
+from actors.signs.words.camera import BodyFinder, BodyNetworks
+from actors.signs.words.reader import WordReader
+from actors.signs.words.teaching import Teacher
 from schemas.evidence import STOP, STOP_FROM, SURE, Commands, Evidence
 from schemas.hands import SignExamples, SignView, Spelled
 from schemas.message import to_ns
@@ -28,6 +32,8 @@ class SignEvent(NamedTuple):
 
     sign: Sign
     evidence: Evidence | None
+    word: str = ""
+    """The name of a word sign."""
 
     @property
     def letter(self) -> str:
@@ -64,6 +70,7 @@ class Reader:
         profile: SignProfile,
         words: Vocabulary,
         hold_s: float,
+        bodies: BodyNetworks | None = None,
     ) -> None:
         self.guide: EnrolmentGuide | None = None
         self._perceptron = perceptron
@@ -75,6 +82,10 @@ class Reader:
         self._frame_ns = -FRAME_STEP_NS
         self._raised_ns = self._empty_frames = 0
         self._live = False
+        self.words = WordReader(
+            Teacher(words, perceptron, self._interpreter.stops), words, profile.word_signs
+        )
+        self.bodies = bodies and BodyFinder(bodies)
 
     def use_networks(self, networks: HandNetworks | None) -> None:
         self._recogniser = FrameRecogniser(self._perceptron, self._recogniser.profile, networks)
@@ -82,6 +93,7 @@ class Reader:
     def use_profile(self, profile: SignProfile) -> None:
         self._recogniser.profile = profile
         self._interpreter.use(profile)
+        self.words.use(profile.word_signs)
 
     def prompt(self, time_ns: int, sign: str) -> None:
         """Starts to collect examples of `sign`, if any. Until `end_enrolment`, only stop counts."""
@@ -101,8 +113,26 @@ class Reader:
         """What a photo or video shows, as a run that played it would read it."""
         from actors.media.recordings import frames
 
-        events = [self.picture(time_ns, encoded) for time_ns, encoded in frames(path, self._is_due)]
-        return [event for event in (*events, self.end()) if event]
+        events: list[SignEvent | None] = []
+        if clips.is_landmarks(path):  # With no picture to place a hand in, only word signs are read.
+            for self._frame_ns, body in clips.holistic_bodies(path):
+                self.words.body(self._frame_ns, body)
+        else:
+            for time_ns, encoded in frames(path, self._is_due):
+                event = self.picture(time_ns, encoded)
+                events += [*self.word_events(), event]
+        event = self.end()
+        return [event for event in (*events, *self.word_events(), event) if event]
+
+    def word_events(self) -> list[SignEvent]:
+        """The word signs since the last call. They come before the held sign of the same frame."""
+        events = [
+            SignEvent(Sign(NONE, {}, onset_ns), evidence, name)
+            for name, onset_ns, evidence in self.words.take()
+        ]
+        if any(event.commands == STOP for event in events):
+            self._interpreter.interrupt()
+        return events
 
     def picture(self, time_ns: int, encoded: bytes | memoryview, live: bool = False) -> SignEvent | None:
         if not self._is_due(time_ns):
@@ -112,7 +142,10 @@ class Reader:
             return None
         if raised and (holds := self._other.hand_over(raised)):
             self._holds = holds
-        self._live = live
+        self._live = self.words.live = live
+        if self.bodies and self.words.watching and self.bodies.is_due(time_ns):
+            self.words.commanding = self._commanding
+            self.words.body(time_ns, self.bodies.body(time_ns, encoded))
         return self._frame(time_ns, raised, self._recogniser.other_hand(time_ns, self._other_stops(raised)))
 
     def hand(self, time_ns: int, points: np.ndarray | None, live: bool = False) -> SignEvent | None:
@@ -127,6 +160,7 @@ class Reader:
 
     def end(self) -> SignEvent | None:
         """The pictures are over, perhaps in the middle of a moving letter."""
+        self.words.end(self._frame_ns)
         return self._advance(self._frame_ns + GONE_NS + 1, None, None)
 
     def lose(self) -> None:
@@ -137,6 +171,7 @@ class Reader:
 
     def close_spelling(self) -> None:
         """The robot may be moving again, so a B that is already up as a letter now counts as a stop."""
+        self.words.interrupt(self._frame_ns)
         if self._interpreter.spelling:
             self._interpreter.interrupt()
             self._holds.recount(self._interpreter.stops)
@@ -144,8 +179,11 @@ class Reader:
     @property
     def pending(self) -> bool:
         """Whether a hold is under way that fusion should wait for."""
-        commanding = not (self._interpreter.spelling or self._interpreter.interrupted or self.guide)
-        return self._holds.progress > 0 and commanding
+        return self._holds.progress > 0 and self._commanding
+
+    @property
+    def _commanding(self) -> bool:
+        return not (self._interpreter.spelling or self._interpreter.interrupted or self.guide)
 
     def view(self) -> SignView:
         probs, spelling = self._holds.probs, self._interpreter.spelling
@@ -155,6 +193,7 @@ class Reader:
             label if label != NONE and probs[label] >= LIKELY else "",
             round((self.guide or self._holds).progress, 2),
             Spelled(tuple(spelling.words), spelling.letters, spelling.completion) if spelling else None,
+            tuple(self.words.sentence.words),
         )
 
     def _is_due(self, time_ns: int) -> bool:
@@ -197,4 +236,18 @@ class Reader:
             sign, self._strokes = other_stop, StrokeDetector()
         if self.guide:
             sign = sign.among(rules.stops) if sign and sign.label in rules.stops else None
+        sign = self._beside_words(time_ns, sign, [hand for hand in (raised, other) if hand])
         return sign and SignEvent(sign, self._interpreter.interpret(sign, self._live))
+
+    def _beside_words(self, time_ns: int, sign: Sign | None, hands: list[RaisedHand]) -> Sign | None:
+        """The held sign that counts now, given that some shapes are part of a word sign."""
+        if not self.words.watching:
+            return sign
+        stops, self.words.commanding = self._interpreter.stops, self._commanding
+        self.words.see_stops(
+            time_ns, [each.keypoints for each in hands if probability_of(stops, each.probs) >= SURE]
+        )
+        if self.words.has_lingered(time_ns):
+            self._holds.recount(stops)
+            sign = self._other.shown or sign
+        return self.words.screen(time_ns, sign, is_stop=bool(sign and sign.label in stops))

@@ -102,6 +102,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   act(event.target.dataset.do, event.submitter.value, event.target.elements.text.value);
   event.target.reset();
+  if (event.target.dataset.do === "word") scrollTo(0, 0);
 });
 
 $("#stop").addEventListener("pointerdown", stop);

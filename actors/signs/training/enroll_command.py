@@ -1,14 +1,15 @@
 """`milpies signs enroll`: collects a few seconds of each sign, checks them, and stores them in a profile."""
 
 import argparse
+import math
 import queue
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from actors.language import vocabulary
+from actors.language import taught, vocabulary
 from actors.language.parser import parse
 from actors.media import recordings
 from actors.media.webcam import Webcam
@@ -18,10 +19,13 @@ from actors.signs.labels import ENROLLABLE, LETTERS, NONE
 from actors.signs.reader import FRAME_STEP_NS
 from actors.signs.recogniser import FrameRecogniser, networks_for
 from actors.signs.training import dataset
+from actors.signs.words.guide import WordGuide
+from actors.signs.words.lessons import from_clips, from_pictures
+from actors.signs.words.teaching import Teacher
 from graph import running
 from graph.storage import learned
 from schemas.errors import InputError
-from schemas.hands import DELETE, PALM, SEND, STATIC, Enrolment, SignExamples
+from schemas.hands import DELETE, PALM, SEND, STATIC, Enrolment, SignExamples, WordExamples
 from schemas.message import SECOND_NS
 from schemas.operator import profile_key
 
@@ -33,21 +37,49 @@ Pictures = Iterable[tuple[int, bytes]]
 
 
 def enroll(options: argparse.Namespace) -> None:
-    key, words = profile_key("signs", options.profile), vocabulary.load(options.vocabulary)
+    key, words = profile_key("signs", options.profile), taught.load_vocabulary(options.vocabulary)
     known = profile.restore(learned.load(key), key)
     signs = [dataset.sign_name(sign) for sign in options.signs]
     if options.forget:
-        if unknown := [sign for sign in signs if sign not in known.lessons]:
+        if unknown := [sign for sign in signs if sign not in known.names]:
             raise InputError(f'The profile "{options.profile}" has no sign "{unknown[0]}".')
-        request = Enrolment(options.profile, forget=tuple(signs or known.lessons))
+        store(Enrolment(options.profile, forget=tuple(signs or known.names)))
+    elif options.clips or options.word:
+        if len(signs) != 1 or not options.means or options.folder:
+            raise InputError("A word sign needs one name and --means TEXT, and --clips FILE… or the webcam.")
+        store(Enrolment(options.profile, words={signs[0]: _word(signs[0], options, known)}))
     else:
         _check(signs, options.means, words)
-        stops = {PALM, *(letter for letter, action in words.letters.items() if action == "stop")}
-        request = Enrolment(options.profile, _lessons(signs, options, stops))
+        store(Enrolment(options.profile, _lessons(signs, options, _stops(words))))
+
+
+def store(request: Enrolment) -> None:
+    """In the profile, and in every running graph."""
+    key = profile_key("signs", request.profile)
     learned.update(key, lambda stored: profile.enrolled(stored, key, request))
     running.tell("signs.requests", request)
-    verb, names = ("forgot", request.forget) if options.forget else ("learned", tuple(request.lessons))
-    print(f'The profile "{options.profile}" {verb} {", ".join(names) or "nothing"}.')
+    names = (*request.lessons, *request.words)
+    verb, names = ("forgot", request.forget) if request.forget else ("learned", names)
+    print(f'The profile "{request.profile}" {verb} {", ".join(names) or "nothing"}.')
+
+
+def teacher_for(vocabulary_path: str) -> Teacher:
+    words = taught.load_vocabulary(vocabulary_path)
+    return Teacher(words, perceptron.load("", "landmarks"), _stops(words))
+
+
+def _stops(words: vocabulary.Vocabulary) -> set[str]:
+    return {PALM, *(letter for letter, action in words.letters.items() if action == "stop")}
+
+
+def _word(name: str, options: argparse.Namespace, known: profile.SignProfile) -> WordExamples:
+    teacher = teacher_for(options.vocabulary)
+    if problem := teacher.request_problem(name, options.means, known.words):
+        raise InputError(f"{name} was not learned: {problem.en}.")
+    if options.clips:
+        return from_clips(name, options.means, options.clips, teacher, known.word_signs)
+    with _filming(options.webcam) as during:
+        return from_pictures(WordGuide(name, options.means, teacher, known.word_signs), during(math.inf))
 
 
 def _check(signs: list[str], means: str, words: vocabulary.Vocabulary) -> None:
@@ -97,7 +129,9 @@ def _from_folder(folder: Path, signs: list[str]) -> Iterator[tuple[str, Iterable
         yield sign, map(recordings.frames, paths)
 
 
-def _from_webcam(name: str, signs: list[str]) -> Iterator[tuple[str, Iterable[Pictures]]]:
+@contextmanager
+def _filming(name: str) -> Iterator[Callable[[float], Pictures]]:
+    """Gives a function that yields the webcam's pictures for so many seconds."""
     pictures: queue.Queue[tuple[int, bytes]] = queue.Queue()
 
     def during(seconds: float) -> Pictures:
@@ -110,6 +144,11 @@ def _from_webcam(name: str, signs: list[str]) -> Iterator[tuple[str, Iterable[Pi
 
     with closing(Webcam(name, recordings.encode)) as webcam:
         webcam.start(lambda encoded: pictures.put((time.monotonic_ns(), encoded)))
+        yield during
+
+
+def _from_webcam(name: str, signs: list[str]) -> Iterator[tuple[str, Iterable[Pictures]]]:
+    with _filming(name) as during:
         for sign in signs or STATIC:
             print(f"Haz la seña {sign}…", end=" ", file=sys.stderr, flush=True)
             for _ in during(READY_S):

@@ -127,7 +127,7 @@ def test_an_own_sign_is_learned_remembered_and_forgotten(signer):
     later = signer(one.bench.memory).hold(horns).lower()
     later.bench.send("requests", Enrolment("default", forget=("CUERNOS",)))
     assert later.hold(horns).actions == ["go_to"]
-    assert msgspec.msgpack.decode(later.bench.memory) == {"version": 1, "lessons": {}}
+    assert msgspec.msgpack.decode(later.bench.memory) == {"version": 1, "lessons": {}, "words": {}}
 
 
 def test_enrolling_settles_a_doubtful_letter_and_spares_the_others(signer):

@@ -1,0 +1,95 @@
+"""Teaching one word sign from the command line: from clips, or at the webcam."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from actors.media import recordings
+from actors.signs.tracking.skeleton import Body
+from actors.signs.words import clips, postures, teaching, templates
+from actors.signs.words.camera import BodyFinder, body_networks
+from actors.signs.words.guide import WordGuide
+from actors.signs.words.sign import WordSign
+from schemas.errors import InputError
+from schemas.hands import FEWEST_REPETITIONS, MAX_REPETITIONS, REPETITIONS, WordExamples
+from schemas.message import to_ns
+
+LONGEST_CLIP_S = 120
+TRIES = 3  # At the webcam, for each repetition.
+
+
+def from_clips(
+    name: str, meaning: str, paths: Sequence[Path], teacher: teaching.Teacher, known: Mapping[str, WordSign]
+) -> WordExamples:
+    """Raises `InputError` if the sign cannot be learned."""
+    if len(paths) > MAX_REPETITIONS:
+        raise InputError(f"{len(paths)} clips are over the limit of {MAX_REPETITIONS}.")
+    repetitions = []
+    for path in paths:
+        found = templates.repetitions(postures.resampled(_bodies(path)))
+        if not found:
+            print(f"{path}: {teaching.NO_SIGN.en}.", file=sys.stderr)
+        if problem := next(filter(None, map(teaching.repetition_problem, found)), None):
+            raise InputError(f"{path}: {problem.en}.")
+        repetitions += found
+    if len(repetitions) < FEWEST_REPETITIONS:
+        raise InputError(
+            f"{name} was not learned: the clips show it {'once' if repetitions else 'nowhere'}. "
+            f"Give {REPETITIONS} clips, or one with {REPETITIONS} repetitions and the hands lowered between."
+        )
+    examples = teaching.examples_of(_agreeing(repetitions[:MAX_REPETITIONS], meaning), meaning)
+    if problem := teacher.sign_problem(name, WordSign(examples), known):
+        raise InputError(f"{name} was not learned: {problem.en}.")
+    return examples
+
+
+def from_pictures(guide: WordGuide, pictures: Iterable[tuple[int, bytes]]) -> WordExamples:
+    """Asks on the terminal for each repetition, as the console would."""
+    finder = BodyFinder(body_networks())
+    made = failures = 0
+    is_asked = False
+    for time_ns, encoded in pictures:
+        if not is_asked:
+            print(f"Haz la seña {guide.name} y baja las manos ({made + 1}/{REPETITIONS}).", file=sys.stderr)
+            guide.ask(time_ns)
+        if finder.is_due(time_ns):
+            guide.body(time_ns, finder.body(time_ns, encoded))
+        taken = guide.answer(time_ns)
+        is_asked = not taken
+        if guide.examples:
+            return guide.examples
+        if taken and taken.problem:
+            failures += 1
+            if taken.final or failures == TRIES:
+                raise InputError(f"{guide.name} was not learned: {taken.problem.en}.")
+            print(f"{taken.problem.es}.", file=sys.stderr)
+        elif taken:
+            made, failures = made + 1, 0
+    raise InputError(f"{guide.name} was not learned: the pictures ended.")
+
+
+def _agreeing(repetitions: list[np.ndarray], meaning: str) -> list[np.ndarray]:
+    """Without the odd ones, such as a reach for the camera, if enough are left."""
+    spreads = WordSign(teaching.examples_of(repetitions, meaning)).spreads
+    kept = [each for each, spread in zip(repetitions, spreads, strict=True) if spread <= teaching.UNLIKE]
+    if not FEWEST_REPETITIONS <= len(kept) < len(repetitions):
+        return repetitions
+    print(f"{len(repetitions) - len(kept)} left out, as unlike the other repetitions.", file=sys.stderr)
+    return kept
+
+
+def _bodies(path: Path) -> Iterator[tuple[int, Body | None]]:
+    for time_ns, body in clips.holistic_bodies(path) if clips.is_landmarks(path) else filmed(path):
+        if time_ns > to_ns(LONGEST_CLIP_S):
+            raise InputError(f"{path}: is longer than the limit of {LONGEST_CLIP_S} s.")
+        yield time_ns, body
+
+
+def filmed(path: Path) -> Iterator[tuple[int, Body | None]]:
+    """The signer in each frame of a video that is due."""
+    next(recordings.frames(path), None)  # A wrong name is reported before a model is loaded.
+    finder = BodyFinder(body_networks())
+    for time_ns, encoded in recordings.frames(path, finder.is_due):
+        yield time_ns, finder.body(time_ns, encoded)
