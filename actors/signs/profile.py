@@ -62,6 +62,8 @@ def decode(state: bytes) -> SignProfile:
     """Raises `ValueError` if it is damaged. Values are checked too, as release 0.1.0 stored no checksum."""
     with np.errstate(all="ignore"):
         profile = msgspec.msgpack.decode(state, type=SignProfile)
+    if both := profile.lessons.keys() & profile.words.keys():
+        raise ValueError(f'"{min(both)}" names two signs')
     for sign, lesson in profile.lessons.items():
         if not (np.abs(lesson.hands) < MAX_COORDINATE).all():
             raise ValueError(f'"{sign}" has an impossible hand')

@@ -51,13 +51,15 @@ def import_(options: argparse.Namespace) -> None:
         )
     teacher = enroll_command.teacher_for(options.vocabulary)
     signs = {name: sign for name, sign in known.word_signs.items() if name not in new}
-    for name, sign in shared.word_signs.items():
-        problem = teacher.request_problem(name, sign.meaning, signs) or teacher.sign_problem(
-            name, sign, signs
-        )
+    for name in new:
+        if name in shared.words:
+            sign = shared.word_signs[name]
+            problem = teacher.request_problem(name, sign.meaning, signs)
+            problem, signs[name] = problem or teacher.sign_problem(name, sign, signs), sign
+        else:
+            problem = enroll_command.lesson_problem(name, shared.lessons[name], options.vocabulary)
         if problem:
             raise InputError(f"{options.file}: nothing was imported, because of {name}: {problem.en}.")
-        signs[name] = sign
     enroll_command.store(Enrolment(options.profile, shared.lessons, words=shared.words))
 
 

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from actors.language import taught, vocabulary
 from actors.language.parser import parse
 from actors.media import recordings
@@ -28,6 +30,7 @@ from schemas.errors import InputError
 from schemas.hands import DELETE, PALM, SEND, STATIC, Enrolment, SignExamples, WordExamples
 from schemas.message import SECOND_NS
 from schemas.operator import profile_key
+from schemas.phrase import Phrase
 
 READY_S = READY_NS / SECOND_NS
 SIGN_S = 2.5  # How long each sign is filmed.
@@ -66,6 +69,14 @@ def store(request: Enrolment) -> None:
 def teacher_for(vocabulary_path: str) -> Teacher:
     words = taught.load_vocabulary(vocabulary_path)
     return Teacher(words, perceptron.load("", "landmarks"), _stops(words))
+
+
+def lesson_problem(name: str, lesson: SignExamples, vocabulary_path: str) -> Phrase:
+    """Why a still sign that was enrolled elsewhere would be refused here, as for taking over a stop."""
+    stops = _stops(taught.load_vocabulary(vocabulary_path))
+    collector = ExampleCollector(name, perceptron.load("", "landmarks"), stops)
+    collector.hands = list(np.reshape(lesson.hands, (-1, 21, 3)))
+    return collector.problem()
 
 
 def _stops(words: vocabulary.Vocabulary) -> set[str]:

@@ -21,8 +21,10 @@ from schemas.message import to_ns
 
 PROBABILITY = 0.95  # Stated for every sign that counts: it is not calibrated, but enough to move the robot.
 EDGE_NS = to_ns(0.4)  # A shape that is formed so near a word sign's beginning or end is part of it.
+ENDING_NS = to_ns(0.2)  # A stop that counts later after a word sign's end is not its last shape.
 LETTER_WAIT_NS = to_ns(1.5)  # The longest that a letter waits for a word sign that it may be part of.
 LINGER_NS = to_ns(1)  # How long a word sign's last shape may be kept, if that is a stop's, and be no stop.
+WAVE_LINGER_NS = to_ns(0.3)  # The same if only its movement tells the sign from a stop, as in a wave.
 OWN_HAND = 0.5  # Shoulder widths from a hand of the signer's, within which a hand is that one.
 REMEMBERED_STEPS = 2 * LONGEST_S * postures.RATE_HZ  # More than a slow sign takes.
 STRANGER = -1  # In the place of a side, for a hand that is not the signer's.
@@ -85,7 +87,10 @@ class WordReader:
         for step_ns, posture in self._resampler.steps(time_ns, postures.posture_of(body)):
             self._postures.append((step_ns, posture))
             if self._spotter and (spotted := self._spotter.step(step_ns, posture)):
-                self._count(time_ns, spotted)
+                if spotted.name not in self._stops and self._is_held_stop(spotted):
+                    self._spotter.retry(spotted)
+                else:
+                    self._count(time_ns, spotted)
         self.wait(time_ns)
 
     def wait(self, time_ns: int) -> None:
@@ -163,14 +168,18 @@ class WordReader:
         if self._stopped_ns is not None and self._stopped_ns < spotted.start_ns - EDGE_NS:
             self.sentence.clear()
         self._last, self._letter, self._stopped_ns = spotted, None, None
-        lingers = not stops and self._teacher.ends_as_stop(sign)
-        self._lingering_ns = time_ns + LINGER_NS if lingers else None
+        ends_so, is_so = (False, False) if stops else self._teacher.stop_shapes(sign)
+        self._lingering_ns = time_ns + (WAVE_LINGER_NS if is_so else LINGER_NS) if ends_so else None
         self._tell(spotted.name, self.sentence.add(sign.meaning, spotted.start_ns, time_ns), spotted.start_ns)
 
     def _is_overruled(self, spotted: Spotted) -> bool:
-        """Whether another hand showed a stop meanwhile, or the signing was itself only a held stop."""
-        signing = np.array([posture for step_ns, posture in self._postures if step_ns >= spotted.start_ns])
-        return self._is_stopped(spotted) or self._teacher.is_held_stop(signing)
+        """Whether a stop came after it, or from another hand."""
+        is_late = self._stopped_ns is not None and self._stopped_ns > spotted.end_ns + ENDING_NS
+        return is_late or self._is_stopped(spotted)
+
+    def _is_held_stop(self, spotted: Spotted) -> bool:
+        signing = [posture for step_ns, posture in self._postures if step_ns >= spotted.start_ns]
+        return self._teacher.is_held_stop(np.array(signing))
 
     def _is_stopped(self, spotted: Spotted) -> bool:
         """Whether a hand that has no part in the sign has had a stop's shape since the sign began."""

@@ -26,7 +26,7 @@ class WordSign:
         self.meaning = examples.meaning
         self.repetitions = [postures.unpacked(each) for each in examples.repetitions]
         self.templates = [templates.template(each) for each in self.repetitions]
-        if not all(len(template.place) for template in self.templates):
+        if not all((template.seen > templates.PRESENT).any() for template in self.templates):
             raise ValueError("a repetition shows no hand")
 
     @cached_property

@@ -18,6 +18,7 @@ ENDING_STEPS = 5  # The examples of one sign may end this far apart in the signi
 SETTLED = 0.02  # A sign is over once a step adds less than this to its margin.
 STOP_MARGIN = -0.03  # A needless stop costs little.
 RELEASE_MARGIN = -0.05  # A sign counts again once its margin has fallen under this.
+RETRY_MARGIN = 0.1  # What a match must gain on one that was turned down.
 LENGTH_MARGIN = 0.1  # Of two signs in the same signing, the greater (margin + this) × length wins.
 UNDER_WAY_MARGIN = 0.05  # From here the beginning of a sign may be that sign.
 UNDER_WAY_SHARE, UNDER_WAY_STEPS = 0.25, 4  # So much of it must have been made, and so much be left.
@@ -69,6 +70,8 @@ class Spotter:
         self._signing_ns: deque[int] = deque(maxlen=10 * RATE_HZ)  # The latest steps with a hand up.
         self.margins = np.full(len(signs), -np.inf)  # Each sign's, now.
         self._spent = np.zeros(len(signs), bool)  # Counted, and still being made.
+        self._least = STOP_MARGIN * self._is_stop  # The margins from which they count.
+        self._retried = np.zeros(len(signs))  # What `retry` has added to those.
         self._resting_steps = 0
         self._best: Spotted | None = None
         self._last: Spotted | None = None
@@ -115,6 +118,11 @@ class Spotter:
         """When the sign that last counted ended, which may be after it counted."""
         return self._last.end_ns if self._last else 0
 
+    def retry(self, spotted: Spotted) -> None:
+        """That was not the sign, which may still count if the signing comes to match it clearly better."""
+        sign = self._names.index(spotted.name)
+        self._spent[sign], self._retried[sign], self._last = False, spotted.margin + RETRY_MARGIN, None
+
     def interrupt(self, time_ns: int) -> None:
         """No signing from before then will count, but for a stop."""
         self._best = None
@@ -134,8 +142,9 @@ class Spotter:
         votes = np.sort(by_variant)[:, -VOTES:].mean(axis=1).reshape(-1, 2)
         self.margins = votes.max(axis=1)
         self._spent &= self.margins > RELEASE_MARGIN
+        self._retried *= self.margins > RELEASE_MARGIN
         found = []
-        for sign in np.flatnonzero(self.margins > STOP_MARGIN * self._is_stop):
+        for sign in np.flatnonzero(self.margins > self._least + self._retried):
             variant = 2 * sign + votes[sign].argmax()
             template = self._variants[variant, by_variant[variant].argmax()]
             step = margins[:, template].argmax()

@@ -13,6 +13,7 @@ from actors.signs.perceptron import Perceptron
 from actors.signs.words import glosses, postures
 from actors.signs.words.features import features_of
 from actors.signs.words.sign import WordSign
+from actors.signs.words.templates import PRESENT
 from schemas.evidence import STOP, STOP_FROM
 from schemas.hands import DELETE, MAX_WORD_NAME, MAX_WORD_SIGNS, PALM, SEND, WordExamples
 from schemas.phrase import Phrase
@@ -85,7 +86,7 @@ class Teacher:
 
     def is_held_stop(self, signing: np.ndarray) -> bool:
         """Whether these postures are mostly one hand that shows a stop and keeps still, the other at rest."""
-        raised = features_of(signing).seen > 0.5
+        raised = features_of(signing).seen > PRESENT
         steps = raised.any(axis=1).sum()
         side = raised.sum(axis=0).argmax()
         hands = signing[raised[:, side] & ~raised[:, 1 - side], side, : postures.GUESS]
@@ -95,15 +96,17 @@ class Teacher:
         still = np.linalg.norm(tips - np.median(tips, axis=0), axis=2).mean(axis=1) < HELD_STRAY
         return bool((still & self._are_stops(hands)).sum() >= HELD_SHARE * steps)
 
-    def ends_as_stop(self, sign: WordSign) -> bool:
-        """Whether a hand has a stop's shape as one of its repetitions ends."""
+    def stop_shapes(self, sign: WordSign) -> tuple[bool, bool]:
+        """Whether it may end in a stop's shape, and whether it is mostly one hand in such a shape."""
+        endings, wholes = [], []
         for signing in sign.repetitions:
-            raised = features_of(signing).seen > 0.5
-            ending = np.flatnonzero(raised.any(axis=1))[-ENDING_STEPS:]
-            hands = signing[ending, :, : postures.GUESS][raised[ending]]
-            if len(hands) and self._are_stops(hands).any():
-                return True
-        return False
+            raised = features_of(signing).seen > PRESENT
+            stops = np.zeros(raised.shape, bool)
+            stops[raised] = self._are_stops(signing[:, :, : postures.GUESS][raised])
+            stops, raised = stops[raised.any(axis=1)], raised[raised.any(axis=1)]
+            endings.append(stops[-ENDING_STEPS:].any())
+            wholes.append((stops.any(axis=1) & ~raised.all(axis=1)).mean())
+        return any(endings), bool(np.mean(wholes) >= HELD_SHARE)
 
     def _are_stops(self, hands: np.ndarray) -> np.ndarray:
         return self._perceptron(geometry.features(hands))[:, self._stop_labels].sum(axis=1) >= STOP_FROM

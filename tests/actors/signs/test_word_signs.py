@@ -16,6 +16,7 @@ from actors.signs.words import postures, teaching, templates
 from actors.signs.words.guide import WordGuide
 from actors.signs.words.sign import WordSign
 from benchmarks import word_signs as benchmark
+from schemas.hands import SignExamples
 from schemas.media import FRAME_NS
 
 SHAPES = {name: np.reshape(each, (21, 3)) for name, each in json.loads(POSES.read_text())["poses"].items()}
@@ -32,6 +33,7 @@ SIGNS = {
     "basta": [("I", -0.9, 0.5, 0.1), ("I", -0.9, -0.7, 0.3), ("W", 0.0, -0.7, 0.4)],
     "palma": [("PALM", -0.6, -0.2, 0.1), ("PALM", -0.6, -0.2, 1.0)],
 }
+SIGNS["ola"] = [("PALM", x, -0.2, 0.22) for x in (-0.6, -0.4, -0.8, -0.4, -0.8)]
 SIGNS["vaso largo"] = [*SIGNS["vaso"], ("U", 0.6, -0.4, 0.4), ("U", 0.6, 0.5, 0.4)]
 
 
@@ -150,10 +152,23 @@ def test_a_sign_that_ends_flat_is_obeyed_unless_the_hand_stays_up():
     assert Camera(plano="sube").watch(signing("plano", linger_s=1.5)).actions[-2:] == ["raise", "stop"]
 
 
+def test_a_still_palm_is_never_a_wave_and_soon_stops_one():
+    assert Camera(ola="sube").watch(signing("palma")).actions == ["stop"]
+    assert Camera(ola="sube").watch(signing("ola", linger_s=0.7)).actions[-2:] == ["raise", "stop"]
+
+
 def test_a_stop_from_another_hand_overrules_a_sign():
     for x in (0.6, 2.0):  # The signer's other hand, and a second person's.
         camera = Camera(vaso="sube").watch(signing("vaso"), shown=hand("PALM", x, -0.2))
         assert camera.actions == ["stop"]
+
+
+def test_a_sign_that_waits_for_a_longer_one_does_not_undo_a_stop():
+    camera = Camera(vaso="sube", vaso_largo="baja")
+    for each in signing("vaso", linger_s=2):
+        waiting = camera.now_ns > 1.6e9
+        camera.watch([each], shown=hand("PALM", -0.1, -0.4) if waiting else None)
+    assert camera.actions[-1] == "stop"
 
 
 def test_a_stop_drops_the_words_so_far():
@@ -268,6 +283,12 @@ def test_teaching_seeing_listing_sharing_and_forgetting(milpies, tmp_path):
     assert "shape (30, 126)" in milpies("see", tmp_path / "wrong.npy", status=2).stderr
 
 
+def test_an_imported_letter_cannot_take_over_a_stop(milpies, tmp_path):
+    palms = SignExamples((tuple(SHAPES["PALM"].ravel().tolist()),) * 8)
+    (tmp_path / "odd.signs").write_bytes(msgspec.msgpack.encode(SignProfile(lessons={"A": palms})))
+    assert "already PALM" in milpies("signs", "import", tmp_path / "odd.signs", status=2).stderr
+
+
 def test_a_damaged_word_sign_is_refused_and_never_crashes():
     whole, rng = examples("vaso", "sube"), np.random.default_rng(0)
     nobody = postures.packed(np.array([postures.NOBODY] * 9))
@@ -299,18 +320,7 @@ def test_signs_taught_on_video_move_the_robot(data, milpies, tmp_path):
         clips = [benchmark.retake([video], tmp_path / f"{name}{seed}.avi", seed) for seed in range(3)]
         milpies("signs", "enroll", name, "--means", name, "--profile", "ana", "--clips", *clips)
     order = benchmark.retake([videos[2], videos[4]], tmp_path / "order.avi", seed=9)
-    run = milpies(
-        "robot",
-        "--local",
-        "--headless",
-        "--video",
-        order,
-        "--profile",
-        "ana",
-        "--fast",
-        "--duration",
-        "9",
-        "--json",
-    )
-    summary = json.loads(run.stdout)
+    options = "--local", "--headless", "--fast", "--duration", "10", "--json"
+    summary = json.loads(milpies("robot", "--video", order, "--profile", "ana", *options).stdout)
     assert summary["commands"][-1]["place"] == "cocina"
+    assert abs(summary["pose"]["x_m"]) + abs(summary["pose"]["y_m"]) > 0.1
