@@ -1,10 +1,12 @@
 """When a hand shape counts: held still for long enough, and only once until it changes."""
 
+from bisect import bisect_right
 from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
+from actors.signs.flow import CLEAR, WARY_NS, FlowDetector, Hold, holds_to_command, is_steady
 from actors.signs.labels import NONE, NOT_HELD, STARTS
 from actors.signs.recogniser import Probs, RaisedHand, probability_of
 from schemas.evidence import SURE
@@ -14,7 +16,7 @@ from schemas.message import to_ns
 DRIFT = 0.2  # The hand as a whole.
 WOBBLE = 0.22  # Its average landmark.
 STOP_NS = to_ns(0.13)  # The hold of a stop sign.
-CLEAR, CLEAR_HOLD = 0.95, 0.85  # A letter this likely, and not in `STARTS`, needs this share of the hold.
+CLEAR_HOLD = 0.85  # The share of the hold for a clear letter that moves nothing and is not in `STARTS`.
 GONE_NS = to_ns(0.3)  # A shorter gap is taken for a lapse in tracking, and not for a lowered hand.
 MIN_FRAMES = 3  # No sign counts on fewer.
 CHANGE_FRAMES = 3  # So many frames in a row must agree that the hand has changed.
@@ -23,12 +25,17 @@ SLID = 1.0  # Palm lengths sideways that make a letter count again, where that i
 
 
 class Sign(NamedTuple):
-    """A sign that has counted. If it `replaces` the one before, it grew out of it, as J does out of I."""
+    """A sign that has counted. If it `replaces` the one before, it grew out of it, as J does out of I.
+
+    A `tentative` letter has been read, but may be part of a word, so it commands nothing. If the hand keeps
+    it for long enough, the same letter replaces it.
+    """
 
     label: str
     probs: Probs
     onset_ns: int
     replaces: bool = False
+    tentative: bool = False
 
     def among(self, labels: frozenset[str]) -> "Sign":
         """The same sign, without the probabilities of any other labels."""
@@ -36,11 +43,15 @@ class Sign(NamedTuple):
 
 
 class HoldRules(NamedTuple):
-    """`stops` count after `STOP_NS`. With `repeats`, a letter that slides sideways counts again."""
+    """`stops` count after `STOP_NS`, and `moves`, which move the robot, by the rules of `flow.py`.
+
+    With `repeats`, a letter that slides sideways counts again.
+    """
 
     hold_ns: int
     stops: frozenset[str]
     repeats: bool = False
+    moves: frozenset[str] = frozenset()
 
 
 def mean_probs(frames: list[RaisedHand]) -> Probs:
@@ -71,8 +82,10 @@ class HoldDetector:
         self._times: list[int] = []
         self._frames: list[RaisedHand] = []
         self._counted = False
+        self._tentative = ""  # The letter of the hold in progress, once it has been given as such.
         self._last_sign: tuple[str, RaisedHand] | None = None  # It cannot count again until the hand changes.
         self._latest: list[RaisedHand] = []
+        self._flow = FlowDetector()
 
     def update(self, time_ns: int, raised: RaisedHand | None, rules: HoldRules, gone: bool) -> Sign | None:
         """After a gap a sign counts again only if it is a stop, or the hand is known to have `gone`."""
@@ -83,23 +96,31 @@ class HoldDetector:
         if raised is None:
             return None
         self._extend(time_ns, raised, rules)
-        frames, self.probs = self._frames, mean_probs(self._frames)
+        self.probs = mean_probs(self._last(rules.hold_ns))
         label, held_ns = likeliest(self.probs), time_ns - self._times[0]
         self._release_if_changed(raised, rules)
         repeated = self._counted or (self._last_sign is not None and self._last_sign[0] == label)
         self.can_count = not repeated and label not in NOT_HELD
-        clear = self.probs[label] >= CLEAR and label not in STARTS
-        needed_ns = round(rules.hold_ns * (CLEAR_HOLD if clear else 1))
+        if repeated and label not in NOT_HELD:  # A sign that has counted is no part of the way to the next.
+            self._flow.forget()
+        self._flow.update(time_ns, self._frames[-1], self._times[0])
+        needed_ns = self._needed_ns(label, held_ns, rules)
         self.progress = min(1.0, held_ns / needed_ns) if self.can_count else 0.0
         self.complete_ns = self._times[0] + needed_ns
-        if len(frames) < MIN_FRAMES:
+        if len(self._frames) < MIN_FRAMES:
             return None
         if self.progress == 1:
-            return self._count(Sign(label, self.probs, self._times[0]))
-        return self._quick_stop(time_ns, rules) if held_ns >= STOP_NS else None
+            return self._count(Sign(label, self.probs, self._times[0], replaces=label == self._tentative))
+        if held_ns >= STOP_NS and (stop := self._quick_stop(time_ns, rules)):
+            return stop
+        if self.can_count and held_ns >= rules.hold_ns and label != self._tentative:
+            self._tentative = label
+            return Sign(label, self.probs, self._times[0], tentative=True)
+        return None
 
     def interrupt(self) -> None:
         self._keep_last(0)
+        self._tentative = ""
         self.probs, self.can_count, self.progress = {NONE: 1.0}, False, 0.0
 
     def suppress(self, rules: HoldRules) -> None:
@@ -112,10 +133,28 @@ class HoldDetector:
         if self._last_sign and self._last_sign[0] in labels:
             self._last_sign, self._counted = None, False
 
+    def _needed_ns(self, label: str, held_ns: int, rules: HoldRules) -> int:
+        """The shortest hold that the hand has completed, or still may."""
+        if label not in rules.moves:
+            clear = self.probs[label] >= CLEAR and label not in STARTS
+            return round(rules.hold_ns * (CLEAR_HOLD if clear else 1))
+
+        def is_open(hold: Hold) -> bool:
+            return held_ns < hold.duration_ns or not hold.steady or is_steady(self._last(hold.duration_ns))
+
+        approach = self._flow.approach(label, self._times[0])
+        holds = holds_to_command(label, self.probs[label], approach, rules.hold_ns)
+        return next(filter(is_open, holds)).duration_ns
+
+    def _last(self, span_ns: int) -> list[RaisedHand]:
+        """The fewest latest frames that span this long, or all of them."""
+        first = bisect_right(self._times, self._times[-1] - span_ns) - 1
+        return self._frames[max(0, min(first, len(self._frames) - MIN_FRAMES)) :]
+
     def _quick_stop(self, time_ns: int, rules: HoldRules) -> Sign | None:
         """A stop in the last `STOP_NS`, whatever the hand showed earlier in the hold."""
         first = max(at for at, then_ns in enumerate(self._times) if time_ns - then_ns >= STOP_NS)
-        probs = mean_probs(self._frames[min(first, len(self._frames) - MIN_FRAMES) :])
+        probs = mean_probs(self._last(STOP_NS))
         repeated = self._last_sign and self._last_sign[0] in rules.stops
         if repeated or probability_of(rules.stops, probs) < SURE:
             return None
@@ -123,7 +162,7 @@ class HoldDetector:
 
     def _count(self, sign: Sign) -> Sign:
         self._counted, self._last_sign = True, (sign.label, self._frames[-1])
-        self.can_count, self.progress = False, 0.0
+        self.can_count, self.progress, self._tentative = False, 0.0, ""
         return sign
 
     def _extend(self, time_ns: int, raised: RaisedHand, rules: HoldRules) -> None:
@@ -131,11 +170,11 @@ class HoldDetector:
             raised = raised._replace(keypoints=self._frames[-1].keypoints)
         self._times.append(time_ns)
         self._frames.append(raised)
-        while len(self._times) > MIN_FRAMES and time_ns - self._times[1] >= rules.hold_ns:
+        while len(self._times) > MIN_FRAMES and time_ns - self._times[1] >= rules.hold_ns + WARY_NS:
             del self._times[0], self._frames[0]
         while not is_still(self._frames):
             self._keep_last(len(self._frames) - 1)
-        earlier, latest = self._frames[:-CHANGE_FRAMES], self._frames[-CHANGE_FRAMES:]
+        earlier, latest = self._last(rules.hold_ns)[:-CHANGE_FRAMES], self._frames[-CHANGE_FRAMES:]
         if earlier and _no_longer_shows(likeliest(mean_probs(earlier)), latest):
             self._keep_last(CHANGE_FRAMES)
 

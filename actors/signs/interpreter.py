@@ -40,7 +40,7 @@ class SignInterpreter:
         }
         stops = frozenset(sign for sign, commands in self._commands.items() if commands == STOP)
         self.stops = stops - {vocabulary.spelling_letter}
-        self._shortcuts = HoldRules(self._hold_ns, self.stops)
+        self._shortcuts = HoldRules(self._hold_ns, self.stops, moves=frozenset(self._commands) - stops)
         self._spelled = HoldRules(round(SPELLING_HOLD * self._hold_ns), frozenset({PALM}), repeats=True)
 
     @property
@@ -65,6 +65,9 @@ class SignInterpreter:
         label = sign.label if sign.probs[sign.label] >= LIKELY else ""
         if self.spelling and label != PALM:
             return self._spell(self.spelling, label, sign, live)
+        if sign.tentative:
+            self._commanded = False
+            return None
         if self.interrupted:
             if self._commands.get(sign.label) != STOP:
                 return None

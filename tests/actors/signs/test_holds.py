@@ -18,7 +18,8 @@ def test_a_held_letter_commands_once_and_in_time_with_either_hand(signer, letter
     one = signer().hold(signer.pose(letter) * (mirror, 1, 1), 2)
     assert one.actions == [action]
     assert one.evidence[0].candidates[0].probability >= SURE
-    assert one.bench.envelopes["evidence"][0].sent_ns <= (0.17e9 if action == "stop" else 0.61e9)
+    limit_s = 0.17 if action == "stop" else {"D": 0.61, "I": 0.87, "L": 0.87, "R": 0.87}.get(letter, 0.35)
+    assert one.bench.envelopes["evidence"][0].sent_ns <= limit_s * 1e9
 
 
 def test_a_letter_counts_again_after_the_hand_changes_or_leaves(signer):
@@ -88,7 +89,7 @@ def test_w_calls_for_attention_and_commands_nothing(signer):
 
 
 def test_a_lost_webcam_ends_the_hold(signer):
-    one = signer().hold("A", 0.4)
+    one = signer().hold("A", 0.25)
     one.bench.send("streams", Streams("ended", "lost", "ended"))
     one.bench.run(1)
     states = [state.state for state in one.bench.sent["state"]]
@@ -96,7 +97,7 @@ def test_a_lost_webcam_ends_the_hold(signer):
 
 
 def test_it_is_pending_only_until_the_letter_counts(signer):
-    one = signer().hold("A", 0.4)
+    one = signer().hold("A", 0.25)
     view = one.bench.sent["view"][-1]
     assert one.bench.sent["state"][-1].state == "pending"
     assert view.letter == "A" and 0.5 < view.hold < 1 and len(view.points) == 63
