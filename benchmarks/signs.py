@@ -16,6 +16,7 @@ import cv2
 import msgspec
 import numpy as np
 
+from actors.language import vocabulary
 from actors.media import recordings
 from actors.signs.actor import Signs
 from actors.signs.interpreter import LIKELY
@@ -24,19 +25,14 @@ from actors.signs.profile import SignProfile
 from actors.signs.reader import Reader, SignEvent, letters
 from actors.signs.training import dataset, evaluation, fitting
 from actors.signs.training.evaluation import Prediction, is_fair, outcome, scores
+from benchmarks import signs_clips
+from benchmarks.signs_clips import Clip, play
 from schemas.evidence import STOP, SURE
 from schemas.hands import STATIC, SignExamples
 from schemas.media import FRAME_NS
 
 SOURCES = ("lsm_itesm", "lsm_roboflow", "neg_digits", "neg_roboflow")
 IDLE_S = 10
-
-Clip = list[np.ndarray | None]
-
-
-def play(reader: Reader, clip: Clip) -> list[SignEvent]:
-    reads = [reader.hand(at * FRAME_NS, points) for at, points in enumerate(clip)]
-    return [read for read in (*reads, reader.end()) if read]
 
 
 def timed(reader: Reader, frames: list[tuple[int, bytes]]) -> tuple[float, list[SignEvent]]:
@@ -99,6 +95,7 @@ def delay(data: Path) -> None:
             if (read := reader.picture(time_ns, encoded)) and read.commands:
                 kind = "stop" if sample.label == "B" else "other commands"
                 delays_ms[kind].append(time_ns / 1e6 + 1000 * (time.process_time() - began_s))
+                print(f"{sample.label}: {delays_ms[kind][-1]:.0f} ms")
                 break
     for kind, found in delays_ms.items():
         print(f"{kind}: median {np.median(found):.0f} ms, longest {max(found):.0f} ms, of {len(found)}")
@@ -139,23 +136,13 @@ def other_hand(data: Path) -> None:
         print(f"  CPU: {1000 * cpu_s / len(paths):.1f} ms a frame")
 
 
-def clips(data: Path) -> dict[str, list[Clip]]:
-    """lsm_avalos_seq, taken to be 4:3 at 30 frames a second, which it does not state."""
-    found = defaultdict(list)
-    for path in sorted((data / "lsm_avalos_seq").glob("*/*.npy")):
-        frames = np.load(path, allow_pickle=False).astype(float) * (4 / 3, 1, 4 / 3)
-        hand = frames[:, frames.any(axis=(2, 3)).sum(axis=0).argmax()]
-        found[path.parent.name.replace("ENE", "Ñ")].append([p if p.any() else None for p in hand])
-    return found
-
-
 def report(title: str, outcomes: Iterable[Prediction]) -> None:
     print(f"\n{title}\n{evaluation.in_words(scores(list(outcomes)))}", flush=True)
 
 
 def unseen(data: Path) -> None:
     """The shipped weights on the two sources that are never trained on."""
-    new_reader, by_label = Signs().readers(), clips(data)
+    new_reader, by_label = Signs().readers(), signs_clips.avalos(data)
     listed = dataset.samples(data / "lsm_tec", "landmarks", videos=True)
     report("lsm_tec", (outcome(s.label, new_reader().file(s.path)) for s in listed))
 
@@ -165,6 +152,9 @@ def unseen(data: Path) -> None:
         ]
 
     report("lsm_avalos_seq: static letters and other signs", played((*STATIC, NONE), slice(None)))
+    shortcuts = [letter for letter, action in vocabulary.load().letters.items() if action != "stop"]
+    obeyed = [o.moved and o.answer == o.label for o in played(shortcuts, slice(None))]
+    print(f"shortcuts obeyed before the clip ends: {sum(obeyed)} of {len(obeyed)}")
     lasting = [
         (label, clip) for label in STATIC for clip in by_label[label] if all(p is not None for p in clip)
     ]

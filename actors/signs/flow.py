@@ -27,6 +27,8 @@ EARLY_NS, LINGER_NS, WARY_NS = to_ns(0.25), to_ns(0.25), to_ns(0.7)
 EARLIEST = 0.55  # Of the hold, however short that is set.
 SWAY = 0.06  # How far a steady hand strays from its mean place.
 RESHAPE = 0.06  # How far any of its landmarks moves within it, from the first half of a hold to the second.
+# The same in a hold of fewer frames than this, which has not averaged out what the tracker's crops differ by.
+BRIEF_FRAMES, BRIEF_RESHAPE = 8, 0.12
 
 Approach = Literal["in place", "raised", "in flow"]
 
@@ -93,9 +95,8 @@ def is_steady(frames: list[RaisedHand]) -> bool:
     shapes, half = keypoints - places[:, None], len(frames) // 2
     sway = (places[1:] + places[:-1]) / 2 - places.mean(axis=0)
     reshape = shapes[half:].mean(axis=0) - shapes[:half].mean(axis=0)
-    return bool(
-        np.linalg.norm(sway, axis=1).max() <= SWAY and np.linalg.norm(reshape, axis=1).max() <= RESHAPE
-    )
+    limit = BRIEF_RESHAPE if len(frames) < BRIEF_FRAMES else RESHAPE
+    return bool(np.linalg.norm(sway, axis=1).max() <= SWAY and np.linalg.norm(reshape, axis=1).max() <= limit)
 
 
 def _sure_letter(raised: RaisedHand) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actors.signs import legibility
 from actors.signs.flow import CLEAR, WARY_NS, FlowDetector, Hold, holds_to_command, is_steady
 from actors.signs.labels import NONE, NOT_HELD, STARTS
 from actors.signs.recogniser import Probs, RaisedHand, probability_of
@@ -110,7 +111,9 @@ class HoldDetector:
         if len(self._frames) < MIN_FRAMES:
             return None
         if self.progress == 1:
-            return self._count(Sign(label, self.probs, self._times[0], replaces=label == self._tentative))
+            trust = legibility.trust(label, self._last(needed_ns)) if label in rules.moves else 1.0
+            probs = self.probs | {label: trust * self.probs[label]}
+            return self._count(Sign(label, probs, self._times[0], replaces=label == self._tentative))
         if held_ns >= STOP_NS and (stop := self._quick_stop(time_ns, rules)):
             return stop
         if self.can_count and held_ns >= rules.hold_ns and label != self._tentative:

@@ -39,6 +39,7 @@ class RaisedHand(NamedTuple):
     probs: Probs
     moved: bool = True
     points: np.ndarray | None = None
+    grains: float = np.inf  # Usable pixels along its palm, if it comes from a picture.
 
     @property
     def signing(self) -> bool:
@@ -107,7 +108,7 @@ class FrameRecogniser:
         grains = geometry.size(found.points) / self._exposure.grain_px
         trust = float(np.interp(found.presence, PRESENCE, (0, 1)) * np.interp(grains, GRAINS, (0, 1)))
         raised = self.hand(found.points / len(self._picture), trust)
-        return raised and raised._replace(moved=found.moved)
+        return raised and raised._replace(moved=found.moved, grains=float(grains))
 
     def _outlined(self, picture: np.ndarray) -> RaisedHand | None:
         if not (described := DESCRIBERS[self._perceptron.method](picture)):

@@ -8,11 +8,14 @@ from scipy.spatial.transform import Rotation
 from actors.signs import geometry
 from actors.signs.geometry import FINGERS
 from actors.signs.labels import NONE
+from actors.signs.training.hand_model import posed
+from actors.signs.training.handshapes import HANDSHAPES
 from schemas.hands import DELETE, PALM, SEND
 
 # Standard deviations.
 TURN_DEG = (12, 22, 11)  # Pitch, yaw and roll.
-STRETCH = (0.14, 0.14, 0.25)  # Of x, y and z. The network's depths are rough.
+MODEL_TURN = 0.5  # The share of that for the jointed model, whose views already vary.
+STRETCH = (0.2, 0.2, 0.25)  # Of x, y and z. The network's depths are rough.
 FINGER_LENGTH = 0.06
 JITTER = 0.03  # Palm lengths.
 
@@ -20,7 +23,7 @@ GRAFT = 0.35  # The chance that a finger comes from another person's hand.
 # Ways to straighten index, middle, ring and little finger that no letter uses.
 _ODD_FINGERS = ("0100", "0010", "1001", "1010", "0101", "0110", "0011", "1011", "1101")
 _ODD_PATTERNS = np.array([[int(straight) for straight in pattern] for pattern in _ODD_FINGERS])
-_THUMB = np.array([1, 0, 0, 0, 0])  # A share for each finger.
+_THUMB, _INDEX = np.eye(5)[:2]  # A share for each finger.
 _UPRIGHT = ("B", "C", "D", "E", "F", "I", "O", "S", "T", PALM)
 TOPPLED_DEG = (75, 180)  # An upright letter that is rolled this far is no letter.
 
@@ -35,13 +38,13 @@ def varied(hands: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarra
     return disturbed(grafted(made, donors, share), rng)
 
 
-def disturbed(hands: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def disturbed(hands: np.ndarray, rng: np.random.Generator, turn: float = 1.0) -> np.ndarray:
     """The same normalised hands with other proportions, from other viewpoints."""
     count, hands = len(hands), hands.copy()
     bases = hands[:, FINGERS[:, :1]]
     lengths = 1 + FINGER_LENGTH * (rng.normal(size=(count, 5, 1, 1)) + rng.normal(size=(count, 1, 1, 1)))
     hands[:, FINGERS] = bases + (hands[:, FINGERS] - bases) * lengths
-    hands = _turned(hands, rng.normal(size=(count, 3)) * TURN_DEG)
+    hands = _turned(hands, rng.normal(size=(count, 3)) * TURN_DEG * turn)
     hands *= np.exp(rng.normal(size=(count, 1, 3)) * STRETCH)
     return hands + rng.normal(size=hands.shape) * JITTER * rng.uniform(0, 2, (count, 1, 1))
 
@@ -81,8 +84,33 @@ def invented(by_label: dict[str, np.ndarray], count: int, rng: np.random.Generat
         yield NONE, _turned(some("A", "S", "T", "E"), rng.uniform(130, 230, (count, 1)) * (0, 1, 0))
         yield PALM, grafted(some("B"), some(PALM), _THUMB)
         yield from thumbs(some("A"))
+        if "P" in by_label:
+            yield "P", thumb_between(some("V"), rng)
+        if by_label.keys() >= {"D", "I"}:
+            yield NONE, grafted(some("I"), some("D", "V"), _INDEX)  # Horns.
 
     return ((label, disturbed(hands, rng)) for label, hands in made())
+
+
+def modelled(counts: dict[str, int], rng: np.random.Generator) -> Iterator[Labelled]:
+    """About so many hands of the jointed model for each label that it knows, shared among its variants."""
+    for label, shapes in HANDSHAPES.items():
+        if label in counts:
+            shares = 2 if label == NONE else len(shapes)  # NONE's shapes are unalike, so each needs more.
+            each = max(1, counts[label] // shares)
+            yield from ((label, disturbed(posed(shape, each, rng), rng, MODEL_TURN)) for shape in shapes)
+
+
+def thumb_between(hands: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Normalised hands with the thumb's tip between index and middle finger, which makes a P of a V."""
+    count, hands = len(hands), hands.copy()
+    knuckles, joints = hands[:, [5, 9]].mean(axis=1), hands[:, [6, 10]].mean(axis=1)
+    side, _, front = np.moveaxis(geometry.palm_axes(hands), 1, 0)
+    tip = knuckles + rng.uniform(0.35, 1.1, (count, 1)) * (joints - knuckles) + 0.1 * front
+    bow = rng.uniform(0.05, 0.2, (count, 1)) * side
+    hands[:, FINGERS[0, 1:]] = np.linspace(hands[:, 1], tip, 4, axis=1)[:, 1:]
+    hands[:, [2, 3]] += bow[:, None]
+    return hands
 
 
 def thumbs(fists: np.ndarray) -> list[Labelled]:

@@ -18,12 +18,14 @@ from schemas.hands import STATIC
 
 SEED = 0
 HIDDEN = 192
-EPOCHS = 16
+EPOCHS = 20
 PER_CLASS = 600  # New examples of each class in each epoch.
 LEARNING_RATE = 2e-3  # It falls to nothing over the epochs.
-WEIGHT_DECAY = 0.05
-# A still of a moving letter often looks like a static one, which must win the tie.
-SHARE = {NONE: 2.0, **dict.fromkeys(MOVING, 0.3)}
+WEIGHT_DECAY = 0.01
+# A still of a moving letter often looks like a static one, which must win the tie. Z's are nearly D or P.
+SHARE = {NONE: 2.0, **dict.fromkeys(MOVING, 0.3), "Z": 0.1}
+SHARE |= dict.fromkeys("PTU", 1.6)  # So must these, over V, S and R, which move the robot.
+MODELLED = 0.7  # Hands from the jointed model, for each that comes from a picture.
 MIN_SPREAD = 0.02  # Keeps a feature that hardly varies from being amplified.
 MIN_TO_CALIBRATE = 100
 TEMPERATURES = (1.0, 4.0)  # Never sharper: strangers are harder than the people left out here.
@@ -94,6 +96,7 @@ def draw(
     if method == "landmarks":
         hands = [(label, augmentation.varied(views[label], counts[label], rng)) for label in views]
         hands += augmentation.invented(views, count * 2 // 3, rng)
+        hands += augmentation.modelled({label: round(MODELLED * n) for label, n in counts.items()}, rng)
         batches = [(label, geometry.features(batch.astype(np.float32))) for label, batch in hands]
     else:
         batches = [(label, rng.choice(views[label], counts[label] // 2)) for label in views]
