@@ -43,7 +43,7 @@ class Signs(Actor):
     """That in which spelled words are completed."""
     profile: str = "default"
     hold_s: Annotated[float, msgspec.Meta(ge=0.2, le=5)] = 0.58
-    """How long a letter is held. Under 0.5 s, the start of J or Z may count as I or D."""
+    """The usual hold of a letter. One that moves the robot may need 0.25 s less, or up to 0.7 s more."""
     recogniser: Method = "landmarks"
     weights: File = ""
 
