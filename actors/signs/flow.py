@@ -17,6 +17,7 @@ from schemas.message import SECOND_NS, to_ns
 MEMORY_NS = to_ns(1.5)  # How long before a hold the hand's movements bear on it.
 DOWN_NS = to_ns(0.5)  # A hand that has been down for this long starts afresh.
 MOVING = 1.0  # Palm lengths a second. A slower hand is at rest, or its landmarks jitter.
+RISING = 0.5  # The least slope of a hand that is being raised.
 IN_PLACE = 0.15  # A hand that has travelled less made its letter where it was.
 WANDER = 0.6  # More travel than this, other than upward, is part of a word.
 PASSED_FRAMES = 3  # Another letter in so many frames in a row, which never counted, is fingerspelling.
@@ -65,10 +66,11 @@ class FlowDetector:
         steps = np.diff(places, axis=0) / np.median([raised.size for raised in frames])
         lengths = np.linalg.norm(steps, axis=1)
         moving = lengths > MOVING * np.diff(times_ns) / SECOND_NS
-        rising = -steps[:, 1] > 0.5 * abs(steps[:, 0])
+        rising = moving & (-steps[:, 1] > RISING * abs(steps[:, 0]))
+        # A hand on its way up has some shape, often a fist or an open palm, and that is no letter.
+        shown = [NONE if up else _sure_letter(each) for each, up in zip(frames[1:], rising, strict=True)]
         passed = any(
-            letter not in (label, NONE) and len(list(run)) >= PASSED_FRAMES
-            for letter, run in groupby(map(_sure_letter, frames))
+            letter not in (label, NONE) and len(list(run)) >= PASSED_FRAMES for letter, run in groupby(shown)
         )
         if passed or lengths[moving & ~rising].sum() > WANDER:
             return "in flow"

@@ -10,7 +10,7 @@ from actors.signs import legibility
 from actors.signs.flow import CLEAR, WARY_NS, FlowDetector, Hold, holds_to_command, is_steady
 from actors.signs.labels import NONE, NOT_HELD, STARTS
 from actors.signs.recogniser import Probs, RaisedHand, probability_of
-from schemas.evidence import SURE
+from schemas.evidence import STOP_FROM, SURE
 from schemas.message import to_ns
 
 # How far a held hand may stray from its mean over the hold, in palm lengths.
@@ -138,7 +138,7 @@ class HoldDetector:
 
     def _needed_ns(self, label: str, held_ns: int, rules: HoldRules) -> int:
         """The shortest hold that the hand has completed, or still may."""
-        if label not in rules.moves:
+        if label not in rules.moves or probability_of(rules.stops, self.probs) >= STOP_FROM:
             clear = self.probs[label] >= CLEAR and label not in STARTS
             return round(rules.hold_ns * (CLEAR_HOLD if clear else 1))
 

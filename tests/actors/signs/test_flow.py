@@ -51,6 +51,12 @@ def test_a_hand_that_is_raised_to_a_letter_commands_within_a_second(signer, lett
     assert one.hold(letter, 0.4).actions == [MOVES[letter]]
 
 
+@pytest.mark.parametrize("shape", ["PALM", "S"])
+def test_the_shape_in_which_a_hand_comes_up_does_not_slow_its_letter(signer, shape):
+    one = signer().show(path(signer, shape, (0, 2.5), (0, 0), 0.4)).hold("V", 0.7)
+    assert one.actions == ["turn_around"]
+
+
 def test_one_command_follows_another_quickly(signer):
     assert signer().hold("A", 0.45).hold("B", 0.3).hold("V", 0.45).actions == [
         "forward",
