@@ -4,19 +4,24 @@
 
 DATA holds speech/ and signs/. SYNTHETIC and TRIAL are as for benchmarks/speech.py. SIGN_WEIGHTS is the trial
 file of `milpies signs train`, which leaves out fold 0. An error is anything but the one right order.
+
+The words and the pictures are each cut in two halves. A pair is judged with the reliabilities that were
+counted on the other half of the words and the other half of the pictures.
 """
 
 import argparse
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from itertools import product
+from itertools import permutations, product
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 from msgspec.structs import replace
 
+from actors.fusion import weighing
 from actors.fusion.dialogue import Dialogue, Sensed
 from actors.media import recordings
 from actors.signs.actor import Signs
@@ -30,15 +35,16 @@ from schemas.message import SECOND_NS
 SNRS_DB = {"clean": None, "10 dB": 10, "0 dB": 0}
 # The share of the light, the sensor's noise in levels of 255, and the picture's longer side in pixels.
 LIGHTS = {"bright": (1.0, 0, 960), "dim": (0.3, 4, 240), "dark": (0.12, 5, 160)}
+HALVES = (slice(0, None, 2), slice(1, None, 2))
 
 Attempts = list[tuple[Commands, list[Evidence]]]
 
 
 def heard(corpus: Corpus, trial: Path) -> dict[str, Attempts]:
     engine = trial_engine("whisper", trial)
-    clips = [clip for clip in corpus.words if clip.expected[0].action in WORDS.letters.values()]
+    clips = [pair for pair in enumerate(corpus.words) if pair[1].expected[0].action in WORDS.letters.values()]
     found: dict[str, Attempts] = {name: [] for name in SNRS_DB}
-    for (name, snr_db), (at, clip) in product(SNRS_DB.items(), enumerate(clips)):
+    for (name, snr_db), (at, clip) in product(SNRS_DB.items(), clips):
         hearings = Listener(engine, WORDS).stream(chunked(corpus.samples(clip, snr_db, at)))
         found[name].append((clip.expected, [hearing.evidence for hearing in hearings]))
     return found
@@ -93,34 +99,50 @@ def main() -> None:
     )
 
 
+def sure_results(attempts: dict[str, Attempts], part: slice) -> list[bool]:
+    """For each sure result among that part of the attempts, whether it was right."""
+    return [
+        evidence.candidates[0].commands == wanted
+        for each in attempts.values()
+        for wanted, found in each[part]
+        for evidence in found
+        if evidence.candidates and evidence.candidates[0].probability >= SURE
+    ]
+
+
+def reliability(attempts: dict[str, Attempts], part: slice) -> float:
+    """By Laplace's rule."""
+    sure = sure_results(attempts, part)
+    return (sum(sure) + 1) / (len(sure) + 2)
+
+
+def outcomes(words: dict[str, Attempts], signs: dict[str, Attempts], noise: str, light: str) -> list[Counter]:
+    """Of speech alone, of signs alone, and of both, over every pair."""
+    counts: list[Counter] = [Counter(), Counter(), Counter()]
+    for (own_words, other_words), (own_signs, other_signs) in product(permutations(HALVES), repeat=2):
+        fitted = {"speech": reliability(words, other_words), "signs": reliability(signs, other_signs)}
+        with patch.dict(weighing.RELIABILITY, fitted):
+            for (wanted, word), (shown, sign) in product(words[noise][own_words], signs[light][own_signs]):
+                for count, evidence in zip(counts, (word, sign, sign + word), strict=True):
+                    count.update([outcome(wanted, evidence)] if wanted == shown else [])
+    return counts
+
+
 def report(words: dict[str, Attempts], signs: dict[str, Attempts]) -> None:
     print(f"{len(words['clean'])} words, {len(signs['bright'])} pictures. Errors, in % of the pairs:")
     print(f"{'':16}speech   signs   fused   fused/better   wrong movement")
     rows = []
     for noise, light in product(words, signs):
-        pairs = [
-            (one[0], one[1], other[1])
-            for one, other in product(words[noise], signs[light])
-            if one[0] == other[0]
-        ]
-        counts = [
-            Counter(outcome(wanted, pick(word, sign)) for wanted, word, sign in pairs)
-            for pick in (lambda word, _: word, lambda _, sign: sign, lambda word, sign: sign + word)
-        ]
-        speech, sign, fused = (100 - 100 * count["right"] / len(pairs) for count in counts)
+        counts = outcomes(words, signs, noise, light)
+        speech, sign, fused = (100 - 100 * count["right"] / count.total() for count in counts)
         rows.append((min(speech, sign), fused))
-        ratio, wrong = fused / max(rows[-1][0], 1e-9), 100 * counts[2]["wrong movement"] / len(pairs)
+        ratio, wrong = fused / max(rows[-1][0], 1e-9), 100 * counts[2]["wrong movement"] / counts[2].total()
         errors = f"{speech:7.1f} {sign:7.1f} {fused:7.1f}"
         print(f"{f'{noise}, {light}':15}{errors} {ratio:14.0%} {wrong:16.2f}")
     better, fused = np.mean(rows, axis=0)
     print(f"In all, the fused errors are {fused / better:.0%} of the better channel's.")
     for channel, attempts in (("speech", words), ("signs", signs)):
-        sure = [
-            evidence.candidates[0].commands == wanted
-            for wanted, found in (attempt for each in attempts.values() for attempt in each)
-            for evidence in found
-            if evidence.candidates and evidence.candidates[0].probability >= SURE
-        ]
+        sure = sure_results(attempts, slice(None))
         print(f"Reliability of {channel}: {sum(sure)} of {len(sure)} sure results were right.")
 
 

@@ -1,13 +1,14 @@
 """Measures speech recognition on a speaker, voices and phrases that were left out of training.
 
     python -m benchmarks.speech DATA SYNTHETIC TRIAL accuracy [--engine whisper|whisper-small|hmm] [--every N]
-    python -m benchmarks.speech DATA SYNTHETIC TRIAL enrolment|latency|rounds
-    python -m benchmarks.speech DATA SYNTHETIC TRIAL real_talk --debian DEBIAN
+    python -m benchmarks.speech DATA SYNTHETIC TRIAL enrolment|delay|latency|rounds|sounds
+    python -m benchmarks.speech DATA SYNTHETIC TRIAL new_words|over_talk|real_talk --debian DEBIAN
     python -m benchmarks.speech DATA SYNTHETIC TRIAL speed --peer PYTHON
 
-DATA holds words_mx, fleurs_es and noise. SYNTHETIC holds "test", "es" and "en" from speech_voices.py, and
-TRIAL the weights that actors.speech.training.acoustic trained without the test speaker. PYTHON has
-faster-whisper installed. DEBIAN is as in spotter/sources.py, with asterisk-core-sounds-en-g722 too.
+DATA holds words_mx, fleurs_es, talk_home, sounds and noise. SYNTHETIC holds "test", "es" and "en" from
+speech_voices.py. TRIAL holds the weights that were trained without the test speaker: see
+speech_training/classifier.py. PYTHON has faster-whisper installed. DEBIAN is as in spotter/sources.py, with
+asterisk-core-sounds-en-g722 and ktuberling-data too.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import json
 import statistics
 import subprocess
 import tempfile
+import time
 import wave
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -22,26 +24,33 @@ from pathlib import Path
 import numpy as np
 
 import graph
+from actors.fusion import slots
 from actors.language import parser, vocabulary
 from actors.language.vocabulary import Vocabulary
 from actors.media.recordings import audio_chunks
 from actors.speech import engines
 from actors.speech.engine import Engine
+from actors.speech.hearing import Hearing
 from actors.speech.hmm.acoustic_model import AcousticModel
 from actors.speech.hmm.engine import Hmm
+from actors.speech.listener import Listener
 from actors.speech.training import augmentation, evaluation
 from actors.speech.training.acoustic import TEST_SPEAKER, noises
 from actors.speech.training.clips import Clip, chunked, listed
 from actors.speech.training.evaluation import Trial
 from actors.speech.whisper.engine import Whisper
-from benchmarks.spotter import sources
+from benchmarks.speech_training import words as added_words
+from benchmarks.spotter import rooms, sources
 from graph.logs.reader import Log
-from schemas.media import SAMPLE_RATE_HZ
+from schemas.evidence import STOP, Candidate, Evidence
+from schemas.media import CHUNK_NS, SAMPLE_RATE_HZ
 
 WORDS = vocabulary.load()
 LEAD_S = 0.5  # Of noise alone, before and after a clip.
 ROUND_ORDERS = 100  # The clips of a round that come before its talk.
 GAP_S = 4.5  # From one clip to the next, in the run on the wall clock.
+TALKER_BELOW_DB = 10
+TALK_BEFORE_S, TALK_AFTER_S = (0.5, 1.5, 3.0), 1.5  # The other talker's time around an order.
 
 PEER = """
 import json, sys, time
@@ -106,6 +115,81 @@ def accuracy(corpus: Corpus, options: argparse.Namespace) -> None:
     show("noise files", [evaluation.attempt(clip, audio_chunks(clip.path), engine, WORDS) for clip in clips])
 
 
+def new_words(corpus: Corpus, options: argparse.Namespace) -> None:
+    """Words and speakers that the classifier never heard: the ten, and others that a user adds."""
+    folder, unheard = engines.locate("whisper", "")[0], options.trial / "unheard"
+    show("the ten words", corpus.trials(corpus.words, None, Whisper(folder, WORDS, unheard)))
+    trials = []
+    for words, few in added_words.in_vocabularies(added_words.recorded(options.debian)):
+        engine = Whisper(folder, words, unheard)
+        for samples, text, speaker in few:
+            clip = Clip(Path(), text, speaker, parser.parse(text, words).commands)
+            trials.append(evaluation.attempt(clip, chunked(samples), engine, words))
+    show("added words", trials)
+
+
+def live(samples: np.ndarray, engine: Engine, words: Vocabulary = WORDS) -> Iterator[tuple[Hearing, float]]:
+    """Each hearing of a microphone, with when it would go out if the listener had a core of its own."""
+    listener, now_s = Listener(engine, words), 0.0
+    for at, pcm in enumerate(chunked(np.pad(samples, (0, 2 * SAMPLE_RATE_HZ))), 1):
+        began_s = time.process_time()
+        hearing = listener.push(pcm, at * CHUNK_NS)
+        now_s = max(now_s, at * CHUNK_NS / 1e9) + time.process_time() - began_s
+        if hearing:
+            yield hearing, now_s
+
+
+def live_trial(clip: Clip, samples: np.ndarray, engine: Engine, words: Vocabulary = WORDS) -> Trial:
+    """Any other movement is wrong, even one that is taken back, unless the whole order only adds to it."""
+    began_s, hearings = time.process_time(), [hearing for hearing, _ in live(samples, engine, words)]
+    sure = [hearing for hearing in hearings if hearing.alone().commands]
+    if sure and sure[-1].alone().commands == clip.expected and sure[-1].evidence.continues:
+        sure = [each for each in sure if not slots.merge(each.alone().commands, clip.expected, words.actions)]
+        sure.append(Hearing(Evidence("speech", 0, (Candidate(clip.expected, 1),)), 0, ""))
+    commands = tuple(command for hearing in sure for command in hearing.alone().commands)
+    moves = tuple(command for command in commands if (command,) != STOP)
+    if commands == clip.expected or (not moves and commands and clip.expected == STOP):
+        outcome = "right"
+    elif moves not in ((), clip.expected):
+        outcome = "wrong movement"
+    else:
+        outcome = "needless stop" if moves != commands else "missed"
+    heard = " | ".join(hearing.transcript for hearing in hearings)
+    return Trial(clip, outcome, heard, commands, time.process_time() - began_s)
+
+
+def with_talker(samples: np.ndarray, talk: np.ndarray, number: int) -> np.ndarray:
+    """The voice in a clip, with some of `talk` before, behind and after it."""
+    around_s = np.array([TALK_BEFORE_S[number % len(TALK_BEFORE_S)], TALK_AFTER_S])
+    before, after = (around_s * SAMPLE_RATE_HZ).astype(int)
+    voice = samples[max(0, sources.span(samples)[0] - SAMPLE_RATE_HZ // 4) :]
+    behind = rooms.stretch(talk, before + len(voice) + after, np.random.default_rng(number))
+    mixed = np.pad(rooms.levelled(voice), (before, after)) + behind * 10 ** (-TALKER_BELOW_DB / 20)
+    return (mixed / (1.01 * np.abs(mixed).max())).astype(np.float32)
+
+
+def over_talk(corpus: Corpus, options: argparse.Namespace) -> None:
+    """Orders, and near misses, over one real talker. The listener alone hears them, with no spotter."""
+    engine = trial_engine("whisper", options.trial)
+    fleurs = [sources.read(path) for path in sorted(options.data.glob("fleurs_es/*.ogg"))]
+    prompts = [each.samples for each in sources.talk(options.debian, "test")]
+    talkers = rooms.joined(fleurs), rooms.joined([each for each in prompts if len(each) > 4 * SAMPLE_RATE_HZ])
+    for name, clips in (("real words", corpus.words), ("commands", corpus.commands), ("talk", corpus.talk)):
+        trials = [
+            live_trial(clip, with_talker(clip.samples(), talkers[at % 2], at), engine)
+            for at, clip in enumerate(clips[:: options.every])
+        ]
+        show(name, trials)
+
+
+def sounds(corpus: Corpus, options: argparse.Namespace) -> None:
+    """Barks, cries and sneezes, with the shipped weights. ESC-10's folds 4 and 5 had no part in those."""
+    engine = engines.load("whisper", "", WORDS, None)
+    for folds in ("123", "45"):
+        clips = [Clip(p, p.name, "", ()) for p in sorted(options.data.glob(f"sounds/*/[{folds}]-*"))]
+        show(f"folds {folds}", [live_trial(clip, clip.samples(), engine) for clip in clips])
+
+
 def languages(trial: Path) -> Iterator[tuple[Vocabulary, Engine]]:
     yield WORDS, trial_engine("whisper", trial)
     english = vocabulary.load("", "en")
@@ -135,10 +219,7 @@ def real_talk(corpus: Corpus, options: argparse.Namespace) -> None:
         recordings = {
             path: sources.read(path) for path in paths if path.stat().st_size and "silence" not in path.parts
         }
-        trials = [
-            evaluation.attempt(Clip(p, p.name, "", ()), chunked(s), engine, words)
-            for p, s in recordings.items()
-        ]
+        trials = [live_trial(Clip(p, p.name, "", ()), s, engine, words) for p, s in recordings.items()]
         show(f"{code}, {sum(map(len, recordings.values())) / SAMPLE_RATE_HZ / 60:.1f} minutes", trials)
 
 
@@ -171,6 +252,20 @@ def speed(corpus: Corpus, options: argparse.Namespace) -> None:
     show("ours", ours)
     print(f"faster-whisper and our parser: {right}/{len(clips)} right; {peer_s / len(clips):.3f} s a clip")
     print(f"share of its time: {sum(trial.cpu_s for trial in ours) / peer_s:.3f}")
+
+
+def delay(corpus: Corpus, options: argparse.Namespace) -> None:
+    """From the end of speech to the whole order, in stream time and CPU time: for a busy machine."""
+    engine = trial_engine("whisper", options.trial)
+    words = [clip for clip in corpus.words if clip.text not in ("alto", "gira")]
+    for name, clips in (("other words", words), ("commands", corpus.commands)):
+        waits_s = []
+        for clip in clips[:: options.every]:
+            heard = live(samples := clip.samples(), engine)
+            times_s = [time_s for hearing, time_s in heard if hearing.alone().commands == clip.expected]
+            waits_s += [time_s - speech_end_s(samples) for time_s in times_s[:1]]
+        median_s, most_s = np.quantile(waits_s, [0.5, 0.9])
+        print(f"{name}: median {median_s:.3f} s, nine in ten within {most_s:.3f} s, for {len(waits_s)} clips")
 
 
 def latency(corpus: Corpus, options: argparse.Namespace) -> None:
@@ -216,7 +311,8 @@ def speech_end_s(samples: np.ndarray) -> float:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, rounds, real_talk, enrolment, speed, latency)}
+    every = (accuracy, new_words, over_talk, sounds, rounds, real_talk, enrolment, speed, delay, latency)
+    parts = {part.__name__: part for part in every}
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("data", "synthetic", "trial"):
         arguments.add_argument(name, type=Path)

@@ -26,6 +26,7 @@ _UNANSWERED = Phrase("la pregunta quedó sin respuesta", "the question went unan
 _DECLINED = Phrase("de acuerdo, no hago nada", "all right, I will do nothing")
 _NOT_ASKED = Phrase("esa pregunta ya no está abierta", "that question is no longer open")
 _OVERTAKEN = Phrase("después llegó otra orden", "another command came later")
+_WITHDRAWN = Phrase("la frase siguió, y ya no era una orden", "the sentence went on, and was no command")
 _NOT_CALLED = Phrase(
     "primero llama al robot, por su nombre o con su letra", "call the robot first, by its name or its letter"
 )
@@ -101,6 +102,9 @@ class Dialogue:
             self._called_ns = max(new.end_ns, self._called_ns or 0)
         if reading and reading.answer is not None and (answered := self._answer(new, reading.answer, now_ns)):
             return [answered]
+        if withdrawn := self._withdraw(new):
+            rest = new._replace(evidence=replace(evidence, continues=False))
+            return [withdrawn, *self.take(rest, now_ns, pending)]
         if not evidence.candidates and not (reading and reading.meant):
             attending = Verdict("accepted", _ATTENDING, weights={evidence.channel: 1})
             return [
@@ -182,6 +186,19 @@ class Dialogue:
             return []
         verdict = Verdict("refused", weighing.STOP_WINS, commands, weights={new.evidence.channel: 1})
         return [Result(verdict, None, (new,))]
+
+    def _withdraw(self, new: Sensed) -> Result | None:
+        """Takes back the start of a sentence whose whole is no sure command, as "avanza ... la fila"."""
+        if _is_sure(new.evidence) or new.evidence.says_stop or not (episode := self._continued(new)):
+            return None
+        if episode.parts:  # The other channel's evidence stands.
+            return None
+        self._episodes.remove(episode)
+        if episode is not self._last or episode.ordered == STOP:
+            return None
+        verdict = Verdict("accepted", _WITHDRAWN, STOP, weights={new.evidence.channel: 1})
+        episode.parts.append(new)
+        return Result(verdict, self._order(episode, verdict), (new,))
 
     def _continued(self, new: Sensed) -> _Episode | None:
         """The episode of an utterance that went on after a pause, less the part that `new` reports again."""

@@ -15,7 +15,7 @@ from schemas.operator import Profile, Prompt, Taken, profile_key
 from schemas.phrase import LanguageCode
 
 if TYPE_CHECKING:  # The rest is imported on use, so that `milpies check` need not load numpy.
-    from actors.speech.listener import Hearing
+    from actors.speech.hearing import Hearing
     from actors.speech.spotter import StopSpotter
 
 HEARTBEAT_S = 0.1  # Ten of these fit in the silence after which fusion takes speech for lost.

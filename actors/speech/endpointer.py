@@ -29,6 +29,7 @@ FLOOR_QUANTILE = 0.3  # The gaps between words take up more of the time than thi
 ONSET_DB = 8.0  # Above the floor, in the best third of the bands. Steady noise does not swing so far.
 SUSTAIN_DB = 5.5  # The same within an utterance, where a weak last syllable must not be cut off.
 BELOW_PEAK_DB = 27.0  # Fainter than this is the room's echo, or someone else.
+FADED_DB = 18.0  # Against the peak. Below this, only a breath or an echo may be left of the last word.
 VAD_PEAK = 0.5  # webrtcvad goes by level, so quiet sound is raised to this.
 SILENT = 1e-11  # The power of a muted input, which says nothing of the room's noise.
 
@@ -41,10 +42,14 @@ class Utterance(NamedTuple):
     end_ns: int
 
 
-class _Chunk(NamedTuple):
+class Chunk(NamedTuple):
+    """20 ms of sound."""
+
     samples: np.ndarray
     bands: np.ndarray
+    """Its power in each of `VOWEL_BANDS`."""
     voice: bool
+    """What webrtcvad says of it."""
     end_ns: int
 
 
@@ -56,8 +61,10 @@ class Endpointer:
         """An utterance has begun, and has not been closed."""
         self.pause = 0
         """The chunks since its last speech."""
+        self.faded = 0
+        """The chunks since its last speech that was not far below its peak."""
         self._vad = webrtcvad.Vad(1)
-        self._chunks: deque[_Chunk] = deque(maxlen=LONGEST)
+        self._chunks: deque[Chunk] = deque(maxlen=LONGEST)
         self._history = np.zeros((FLOOR_SPAN, VOWEL_BANDS.shape[1]), np.float32)
         self._heard = 0
         self._floor = np.ones(VOWEL_BANDS.shape[1], np.float32)
@@ -65,7 +72,6 @@ class Endpointer:
         self._level = 0.0
         self._peak = 0.0
         self._run = 0
-        self._was_resuming = False
         self._unmuted = 0
         self._muted = 0
 
@@ -74,9 +80,15 @@ class Endpointer:
         """Whether the utterance has lost its beginning, for being longer than any command."""
         return len(self._chunks) == LONGEST
 
-    def reached(self, pause: int) -> bool:
-        """True once in each pause of this length: a chunk late if speech seemed about to resume."""
-        return not self._run and (self.pause == pause or (self.pause == pause + 1 and self._was_resuming))
+    @property
+    def latest(self) -> Chunk:
+        """The chunk that was last pushed."""
+        return self._chunks[-1]
+
+    @property
+    def resuming(self) -> bool:
+        """Whether the last chunk was speech, which ends a pause if it goes on."""
+        return self._run > 0
 
     def push(self, pcm: bytes, end_ns: int) -> None:
         """Takes one chunk, which ended at `end_ns`."""
@@ -87,13 +99,13 @@ class Endpointer:
             speech = chunk.voice and self._stands_out(np.minimum(recent, 2 * chunk.bands), SUSTAIN_DB)
         else:
             speech = chunk.voice and self._stands_out(chunk.bands, ONSET_DB)
-        self._was_resuming = self._run > 0
         self._run = self._run + 1 if speech else 0
         if self._run >= (RESUME_RUN if self.in_utterance else ONSET_RUN):
             self.in_utterance, self.pause = True, 0
-            self._peak = max(self._peak, float(chunk.bands.sum()))
+            self._peak = max(self._peak, power := float(chunk.bands.sum()))
+            self.faded = 0 if power > self._peak * 10 ** (-FADED_DB / 10) else self.faded + 1
         elif self.in_utterance:
-            self.pause += 1
+            self.pause, self.faded = self.pause + 1, self.faded + 1
         elif len(self._chunks) > BURST:
             self._chunks.popleft()
 
@@ -115,17 +127,17 @@ class Endpointer:
         self.in_utterance, self.pause, self._peak = False, 0, 0.0
         self._unmuted = BURST if self._unmuted else 0  # Sound that outlasted an utterance is no burst.
 
-    def _measure(self, samples: np.ndarray, end_ns: int) -> _Chunk:
+    def _measure(self, samples: np.ndarray, end_ns: int) -> Chunk:
         self._previous = np.concatenate([self._previous, samples])[-spectra.WINDOW :]
         bands = spectra.window_power(self._previous) @ VOWEL_BANDS
         if bands.sum() < SILENT:
             if 2 * ONSET_RUN <= self._unmuted < BURST and self.pause <= ONSET_RUN:
                 self._floor, self._heard = np.full_like(self._floor, SILENT), 0
-                self.in_utterance, self.pause = True, 0
+                self.in_utterance, self.pause, self.faded = True, 0, 0
             self._unmuted, self._muted = 0, self._muted + 1
             if self._muted == NEW_ROOM:
                 self._heard = 0
-            return _Chunk(samples, bands, False, end_ns)
+            return Chunk(samples, bands, False, end_ns)
         self._unmuted, self._muted = self._unmuted + 1, 0
         self._history[self._heard % FLOOR_SPAN] = bands
         self._heard += 1
@@ -134,7 +146,7 @@ class Endpointer:
         self._floor = np.partition(known, rank, axis=0)[rank] + SILENT
         self._level = max(float(np.abs(samples).max()), self._level * 0.99, 1e-4)
         raised = (samples * (32767 * VAD_PEAK / self._level)).astype("<i2")
-        return _Chunk(samples, bands, self._vad.is_speech(raised.tobytes(), SAMPLE_RATE_HZ), end_ns)
+        return Chunk(samples, bands, self._vad.is_speech(raised.tobytes(), SAMPLE_RATE_HZ), end_ns)
 
     def _stands_out(self, bands: np.ndarray, by_db: float) -> np.ndarray:
         best = np.sort(bands / self._floor)[..., -VOWEL_BANDS.shape[1] // 3 :]

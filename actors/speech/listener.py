@@ -1,9 +1,6 @@
-"""Sound in, evidence out: decides when an utterance is over, and what its engine's phrases amount to."""
+"""Sound in, evidence out: decides when an utterance is heard, and which utterances belong together."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,21 +9,11 @@ from actors.language import parser
 from actors.language.text import split
 from actors.language.vocabulary import Vocabulary
 from actors.speech.endpointer import Utterance
-from actors.speech.engine import Engine, Recognition
+from actors.speech.engine import Engine
+from actors.speech.hearing import Hearing, interpret
+from actors.speech.nearer_voice import NearerVoice
 from actors.speech.segmenter import Segmenter
-from schemas.evidence import (
-    OFFERED_FROM,
-    STOP,
-    STOP_FROM,
-    SURE,
-    UNSURE,
-    WHICH,
-    Candidate,
-    Commands,
-    Evidence,
-    Reading,
-    halts,
-)
+from schemas.evidence import Commands, Evidence, Reading
 from schemas.media import CHUNK_NS, CHUNK_SAMPLES
 from schemas.message import to_ns
 from schemas.phrase import Phrase
@@ -34,69 +21,57 @@ from schemas.phrase import Phrase
 LONGEST_DRAFT_NS = to_ns(5.0)  # A longer utterance is likely talk, so the engine waits for its end.
 REJOIN_NS = to_ns(1.2)  # After a pause up to this, speech may still extend a command.
 HESITATION_NS = to_ns(0.9)  # "Gira" alone turns right round, so it waits this long for its side.
-MIN_PROBABILITY = 0.01  # A less likely command is left out of the evidence.
-SHORT_WORDS = 6  # Nearly every way to say stop is no longer, so a longer text likely has talk in it.
-SAME_TALK_NS = to_ns(2.0)  # After a pause up to this, talk is taken to be going on.
+SYLLABLE_NS = to_ns(0.25)  # With no more than this beside a nearer voice, its utterance held no other.
 NO_VOICE = Phrase("no oí ninguna voz", "I heard no voice")
 
 _SILENCE = bytes(2 * CHUNK_SAMPLES)
-
-
-class Hearing(NamedTuple):
-    """One utterance, as evidence for fusion and as words for the captions."""
-
-    evidence: Evidence
-    end_ns: int
-    transcript: str
-    """Personal, unless it is a command."""
-
-    def alone(self) -> Reading:
-        """What it commands or asks, with no help from another channel."""
-        candidates = self.evidence.candidates
-        if candidates and candidates[0].probability >= SURE:
-            return Reading(candidates[0].commands)
-        if self.evidence.says_stop:
-            return parser.STOP
-        if sum(each.probability for each in candidates) >= SURE:
-            choices = tuple(each.commands for each in candidates if each.probability >= OFFERED_FROM)
-            return Reading(choices=choices, reason=WHICH)
-        return self.evidence.reading or Reading(reason=UNSURE)
-
 
 _Result = tuple[Utterance, Hearing] | None
 """What was heard, with all the sound that it came from."""
 
 
 class Listener:
-    """Runs an engine on each utterance of a stream, and joins a command that a pause has cut in two."""
+    """Runs an engine on each utterance of a stream, and on what a nearer voice says over other talk.
+
+    It joins a command that a pause has cut in two.
+    """
 
     def __init__(self, engine: Engine, vocabulary: Vocabulary) -> None:
         self._engine = engine
         self._vocabulary = vocabulary
-        self._segmenter = Segmenter()
+        self._segmenter, self._nearer_voice = Segmenter(), NearerVoice()
         self._drafted: tuple[Utterance, _Result] | None = None
         self._earlier: _Result = None
         self._held: Hearing | None = None
-        self._now_ns = 0
+        self._early: Hearing | None = None
+        """What was given of the open utterance, in a pause that had not ended it yet."""
+        self._amid_talk: Hearing | None = None
+        """The nearer voice's last command."""
+        self._now_ns = self._commanded_until_ns = 0
 
     @property
     def pending(self) -> bool:
         """Whether an utterance has begun whose hearing has not been given yet."""
-        return self._segmenter.in_utterance or self._held is not None
+        is_given = self._early is not None and self._is_drafted(self._segmenter.draft)
+        return not is_given and (self._is_open or self._held is not None)
+
+    @property
+    def _is_open(self) -> bool:
+        return self._segmenter.in_utterance or self._nearer_voice.in_utterance
 
     def push(self, pcm: bytes, end_ns: int) -> Hearing | None:
-        """Takes 20 ms of live sound. The engine works during the pause, so as not to add to the wait."""
-        hearing, draft = self._hold_back(self._take(pcm, end_ns)), self._segmenter.draft
-        if draft and draft.end_ns - draft.onset_ns <= LONGEST_DRAFT_NS and not self._is_drafted(draft):
+        """Takes 20 ms of live sound. The engine works during the pause, and a sure command cuts it short."""
+        hearing, draft = self._take(pcm, end_ns), self._segmenter.draft
+        if draft and not self._is_drafted(draft) and self._is_worth_drafting(draft):
             self._drafted = draft, self._hear(draft)
-        return hearing
+        return self._hold_back(hearing or self._hear_early())
 
     def flush(self) -> Hearing | None:
-        """Ends the open utterance, as silence would."""
-        hearing = None
-        while self.pending:
-            hearing = self._hold_back(self._take(_SILENCE, self._now_ns + CHUNK_NS))
-        return hearing
+        """Ends what is open, as silence would, and gives its next hearing. None if there is no more."""
+        while self._is_open or self._held:
+            if hearing := self._hold_back(self._take(_SILENCE, self._now_ns + CHUNK_NS)):
+                return hearing
+        return None
 
     def refresh_words(self) -> None:
         """Takes in the names that the vocabulary has learned since."""
@@ -104,56 +79,115 @@ class Listener:
 
     def forget(self) -> None:
         """Drops the open utterance, and what is known of the room."""
-        self._segmenter, self._earlier, self._held = Segmenter(), None, None
+        self._segmenter, self._nearer_voice = Segmenter(), NearerVoice()
+        self._earlier = self._held = self._early = self._amid_talk = None
 
     def stream(self, chunks: Iterable[bytes]) -> Iterator[Hearing]:
-        """The hearings in a whole recording."""
+        """The hearings in a whole recording. Nobody waits for them, so none is given early."""
         for pcm in chunks:
             if hearing := self._take(pcm, self._now_ns + CHUNK_NS):
                 yield hearing
-        if hearing := self.flush():
-            yield hearing
+        yield from iter(self.flush, None)
 
     def _take(self, pcm: bytes, end_ns: int) -> Hearing | None:
-        self._now_ns = end_ns
-        if not (utterance := self._segmenter.push(pcm, end_ns)):
+        self._now_ns, was_open = end_ns, self._segmenter.in_utterance
+        utterance = self._segmenter.push(pcm, end_ns)
+        self._nearer_voice.push(self._segmenter.latest)
+        if was_open and not self._segmenter.in_utterance:
+            return self._close(utterance)
+        nearer = self._nearer_voice.take()
+        return self._hear_amid_talk(nearer) if nearer else None
+
+    def _close(self, utterance: Utterance | None) -> Hearing | None:
+        """The hearing of an utterance that is over, as far as it adds to what was given of it already."""
+        early, self._early = self._early, None
+        result = None
+        if utterance:
+            drafted = self._drafted if self._is_drafted(utterance) else None
+            result = drafted[1] if drafted else self._hear(utterance)
+        hearing, nearer = result[1] if result else None, self._amid_talk
+        if utterance and nearer and utterance.onset_ns < nearer.end_ns and hearing is not early:
+            return _beyond(nearer, hearing) if hearing else None
+        if utterance:
+            self._earlier = result
+        if hearing and hearing.alone().commands:
+            self._commanded_until_ns = hearing.end_ns
+        if not early:
+            return hearing
+        talk = Hearing(Evidence("speech", 0, (), reading=parser.TALK), self._now_ns, "")
+        return None if hearing is early else _in_place_of(early, hearing or talk)
+
+    def _hear_early(self) -> Hearing | None:
+        """The draft's hearing, if it is a sure command and the voice has faded for long enough."""
+        if not (self._segmenter.has_faded and self._is_drafted(self._segmenter.draft)):
             return None
-        drafted = self._drafted if self._is_drafted(utterance) else None
-        self._earlier = drafted[1] if drafted else self._hear(utterance)
-        return self._earlier[1] if self._earlier else None
+        assert self._drafted
+        draft, result = self._drafted
+        if not result or result[1] is self._early or not result[1].alone().commands:
+            return None
+        if self._awaits_more(result[1]) or (self._amid_talk and draft.onset_ns < self._amid_talk.end_ns):
+            return None
+        early, self._early = self._early, result[1]
+        return _in_place_of(early, result[1]) if early else result[1]
+
+    def _hear_amid_talk(self, utterance: Utterance) -> Hearing | None:
+        """Only a command counts. The rest is heard with the talk around it, when that pauses."""
+        whole = self._earlier[0] if self._earlier else None
+        start_ns, end_ns = utterance.onset_ns - SYLLABLE_NS, utterance.end_ns + SYLLABLE_NS
+        is_heard = whole and start_ns <= whole.onset_ns and whole.end_ns <= end_ns
+        if is_heard or utterance.onset_ns < self._commanded_until_ns:
+            return None
+        if not (result := self._hear(utterance)) or not result[1].alone().meant:
+            return None
+        sound, hearing = result
+        given = self._early if self._early and self._early.end_ns > utterance.onset_ns else None
+        if given and given.alone().commands != hearing.alone().commands:
+            return None
+        # An early command that the nearer voice confirms is not taken back when the talk goes on.
+        self._earlier, self._amid_talk, self._early = (sound, given or hearing), given or hearing, None
+        return None if given else hearing
 
     def _hold_back(self, hearing: Hearing | None) -> Hearing | None:
         """Holds back a verb that would mean another movement if it went on. What follows takes its place."""
         if not hearing:
             is_overdue = self._held and self._now_ns - self._held.end_ns >= HESITATION_NS
-            if is_overdue and not self._segmenter.in_utterance:
+            goes_on = self._nearer_voice.in_utterance if self._held is self._amid_talk else self._is_open
+            if is_overdue and not goes_on:
                 hearing, self._held = self._held, None
             return hearing
         if self._held:
             hearing, self._held = hearing._replace(evidence=replace(hearing.evidence, continues=False)), None
-        entry = self._vocabulary.entries.get(split(hearing.evidence.text))
-        if entry and entry.role == "spin":
+        if self._awaits_more(hearing):
             hearing, self._held = None, hearing
         return hearing
 
-    def _is_drafted(self, utterance: Utterance) -> bool:
+    def _awaits_more(self, hearing: Hearing) -> bool:
+        entry = self._vocabulary.entries.get(split(hearing.evidence.text))
+        return entry is not None and entry.role == "spin"
+
+    def _is_worth_drafting(self, draft: Utterance) -> bool:
+        is_heard = self._amid_talk is not None and draft.onset_ns < self._amid_talk.end_ns
+        return not is_heard and draft.end_ns - draft.onset_ns <= LONGEST_DRAFT_NS
+
+    def _is_drafted(self, utterance: Utterance | None) -> bool:
         return self._drafted is not None and self._drafted[0] is utterance
 
     def _hear(self, utterance: Utterance) -> _Result:
-        if self._earlier and self._may_extend(*self._earlier, utterance):
-            first, before = self._earlier
+        before = self._earlier[1] if self._earlier else None
+        if self._earlier and before and self._may_extend(*self._earlier, utterance):
+            first = self._earlier[0]
             samples = np.concatenate([first.samples, utterance.samples])
             whole = utterance._replace(samples=samples, onset_ns=first.onset_ns)
-            joined = self._interpret(self._engine.recognise(samples), whole)
+            joined = interpret(self._engine.recognise(samples), whole, before, self._vocabulary)
             if joined and _extends(joined, before.alone().commands):
-                return whole, joined._replace(evidence=replace(joined.evidence, continues=True))
-        hearing = self._interpret(self._engine.recognise(utterance.samples), utterance)
+                return whole, _in_place_of(before, joined)
+        hearing = interpret(self._engine.recognise(utterance.samples), utterance, before, self._vocabulary)
         return (utterance, hearing) if hearing else None
 
     def _may_extend(self, first: Utterance, hearing: Hearing, second: Utterance) -> bool:
         """Whether `first` may be the start of a command of which `second` is the rest."""
         pause_ns, whole_ns = second.onset_ns - first.end_ns, second.end_ns - first.onset_ns
-        near = pause_ns <= REJOIN_NS and whole_ns <= 2 * LONGEST_DRAFT_NS
+        near = 0 <= pause_ns <= REJOIN_NS and whole_ns <= 2 * LONGEST_DRAFT_NS
         words = split(hearing.evidence.text or hearing.transcript)
         return (
             near
@@ -162,64 +196,19 @@ class Listener:
             and self._vocabulary.lexicon.knows(words[0])
         )
 
-    def _interpret(self, heard: Recognition, utterance: Utterance) -> Hearing | None:
-        if not heard.transcript:
-            return None
-        transcribed = parser.parse_heard(heard.transcript, self._vocabulary)
-        if transcribed.commands == STOP:
-            if transcribed.attention or not self._is_overheard(heard.transcript, utterance):
-                return _stop(heard, transcribed, utterance)
-            talk = Evidence("speech", utterance.onset_ns, (), reading=parser.TALK)
-            return Hearing(talk, utterance.end_ns, heard.transcript)
-        if transcribed.answer is not None:  # It is never respelled, as "sí" into "sigue".
-            return Hearing(
-                Evidence("speech", utterance.onset_ns, (), reading=transcribed),
-                utterance.end_ns,
-                heard.transcript,
-            )
-        readings = {phrase: parser.parse_heard(phrase, self._vocabulary) for phrase in heard.phrases}
-        ranked = sorted(heard.phrases, key=heard.phrases.__getitem__, reverse=True)
-        totals: defaultdict[Commands | Reading, float] = defaultdict(float)
-        for phrase in ranked:
-            totals[readings[phrase].commands or readings[phrase]] += heard.phrases[phrase]
-        meanings = sorted(totals, key=totals.__getitem__, reverse=True)
-        candidates = tuple(
-            Candidate(meaning, round(totals[meaning], 4))
-            for meaning in meanings
-            if isinstance(meaning, tuple) and totals[meaning] >= MIN_PROBABILITY
-        )
-        evidence = Evidence("speech", utterance.onset_ns, candidates)
-        if (
-            halts(transcribed.commands) and not evidence.says_stop
-        ):  # Whatever follows is unsure, but not the stop.
-            return _stop(heard, parser.STOP, utterance)
-        if meanings and totals[meanings[0]] >= SURE:
-            text = next(each for each in ranked if meanings[0] in (readings[each].commands, readings[each]))
-            return Hearing(replace(evidence, text=text, reading=readings[text]), utterance.end_ns, text)
-        reading = Reading(reason=UNSURE) if transcribed.meant or transcribed.attention else transcribed
-        if reading == transcribed and len(split(heard.transcript)) > SHORT_WORDS:
-            reading = parser.TALK  # A long sentence that begins like an order needs no advice.
-        return Hearing(replace(evidence, reading=reading), utterance.end_ns, heard.transcript)
 
-    def _is_overheard(self, transcript: str, utterance: Utterance) -> bool:
-        """Whether its stop is only an everyday word, in a long sentence that follows other talk."""
-        before = self._earlier[1] if self._earlier else None
-        if not before or not before.evidence.is_talk or utterance.onset_ns - before.end_ns > SAME_TALK_NS:
-            return False
-        language = self._vocabulary.language
-        pieces = re.split(r"(\W+)", transcript.lower())
-        without_everyday = "".join("x" if piece in language.everyday_stops else piece for piece in pieces)
-        short = [sentence for sentence in transcript.split(".") if len(split(sentence)) <= SHORT_WORDS]
-        still_stops = any(parser.holds_stop(text, self._vocabulary) for text in (without_everyday, *short))
-        return not still_stops and "!" not in transcript
+def _in_place_of(given: Hearing, whole: Hearing) -> Hearing:
+    """`whole`, as the same utterance as the hearing that was given of its start."""
+    return whole._replace(evidence=replace(whole.evidence, onset_ns=given.evidence.onset_ns, continues=True))
 
 
-def _stop(heard: Recognition, reading: Reading, utterance: Utterance) -> Hearing:
-    """A transcript that holds a stop is one, whatever else it sounds like. A long one is personal."""
-    stop = Candidate(STOP, round(max(heard.phrases.get(heard.transcript, 0), STOP_FROM), 4))
-    text = heard.transcript if len(split(heard.transcript)) <= SHORT_WORDS else ""
-    evidence = Evidence("speech", utterance.onset_ns, (stop,), text, reading=reading)
-    return Hearing(evidence, utterance.end_ns, heard.transcript)
+def _beyond(nearer: Hearing, whole: Hearing) -> Hearing | None:
+    """What counts of the talk around a nearer voice's command: a stop, or more of that command."""
+    if whole.evidence.says_stop:
+        return _in_place_of(nearer, whole) if nearer.evidence.says_stop else whole
+    given, commands = nearer.alone().commands, whole.alone().commands
+    is_more = given and commands and commands != given and commands[0].action == given[0].action
+    return _in_place_of(nearer, whole) if is_more else None
 
 
 def _extends(joined: Hearing, before: Commands) -> bool:

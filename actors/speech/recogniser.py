@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from actors.language.vocabulary import Vocabulary
 from actors.speech import engines, voices
+from actors.speech.hearing import Hearing
 from actors.speech.hmm.enrolment import GuidedEnrolment
-from actors.speech.listener import Hearing, Listener
+from actors.speech.listener import Listener
 from schemas.errors import InputError
 from schemas.evidence import ChannelState, State
 from schemas.media import Audio, StreamState

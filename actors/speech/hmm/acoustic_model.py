@@ -79,10 +79,12 @@ class AcousticModel:
         return hashlib.sha256(self.means.tobytes()).hexdigest()
 
     def states(self, text: str) -> list[int]:
-        """The chain for `text`. A sound with no model between these neighbours takes its plain one."""
-        units = (
-            self.units.index(unit if unit in self.units else unit[1]) for unit in triphones(pronounce(text))
-        )
+        """The chain for `text`."""
+        return self._chain(pronounce(text))
+
+    def _chain(self, sounds: str) -> list[int]:
+        """A sound with no model between these neighbours takes its plain one."""
+        units = (self.units.index(unit if unit in self.units else unit[1]) for unit in triphones(sounds))
         return [1 + STATES_PER_SOUND * unit + step for unit in units for step in range(STATES_PER_SOUND)]
 
     def frames(self, samples: np.ndarray) -> np.ndarray:
@@ -95,11 +97,11 @@ class AcousticModel:
         top = each.max(axis=1)
         return top + np.log(np.exp(each - top[:, None]).sum(axis=1))
 
-    def align(self, samples: np.ndarray, text: str) -> np.ndarray:
-        """For each 10 ms of an utterance of `text`: 0 in silence, or 1 and the sound's place in `SOUNDS`."""
-        chain = [SILENCE, *self.states(text)]
+    def align(self, samples: np.ndarray, sounds: str) -> np.ndarray:
+        """For each 10 ms in which `sounds` are said: 0 in silence, or 1 and the sound's place in `SOUNDS`."""
+        chain = [SILENCE, *self._chain(sounds)]
         places = Chains([range(1, len(chain))]).search(self.emissions(self.frames(samples))[:, chain])[1][0]
-        spoken = [1 + SOUNDS.index(sound) for sound in pronounce(text)]
+        spoken = [1 + SOUNDS.index(sound) for sound in sounds]
         return np.array([SILENCE, *np.repeat(spoken, STATES_PER_SOUND)])[places]
 
     def enrol(self, said: Sequence[tuple[np.ndarray, str]], earlier: bytes | None) -> bytes:

@@ -9,6 +9,7 @@ from actors.speech.hmm.engine import relative_emissions
 from actors.speech.listener import NO_VOICE
 from actors.speech.segmenter import Segmenter
 from schemas.media import SAMPLE_RATE_HZ
+from schemas.message import to_ns
 from schemas.operator import Taken
 from schemas.phrase import Phrase
 
@@ -17,6 +18,9 @@ SOUND_S = (0.03, 0.6)  # A sound lasts at least its three states; the upper limi
 # frame. Both are lenient, since a voice that fits badly needs enrolment most.
 RIVAL_LEAD, FILLER_LEAD = 0.5, 1.0
 SOUND_COST = 30.0  # For each sound that the filler uses.
+# A click or a breath may come between a prompt and its word, and must not use up the answer.
+PATIENCE_NS = to_ns(2.0)  # A refusal waits this long for the word to come after all.
+FAINT = 0.3  # Of the peak of the last word that was taken. A fainter sound is no attempt at all.
 
 
 class Enrolment:
@@ -70,15 +74,28 @@ class GuidedEnrolment(Enrolment):
         self._segmenter = Segmenter()
         self._label = ""
         self._asked_ns = 0
+        self._peak = 0.0
+        self._refusal: tuple[Phrase, int] | None = None
 
     def ask(self, label: str, now_ns: int) -> None:
         """Expects the word `label` from now on."""
-        self._label, self._asked_ns = label, now_ns
+        self._label, self._asked_ns, self._refusal = label, now_ns, None
 
     def push(self, pcm: bytes, end_ns: int) -> Taken | None:
-        """Takes 20 ms of sound. The first utterance that begins after the prompt answers it."""
+        """Takes 20 ms of sound. Gives the answer to the prompt: the word was taken, or why it was not."""
         utterance = self._segmenter.push(pcm, end_ns)
-        if not utterance or not self._label or utterance.onset_ns < self._asked_ns:
+        if not self._label:
             return None
+        if utterance and utterance.onset_ns >= self._asked_ns:
+            peak = float(np.abs(utterance.samples).max())
+            if not (problem := self.take(utterance.samples, self._label)):
+                self._peak = peak
+                return self._answer(problem)
+            if peak >= FAINT * self._peak and not self._refusal:
+                self._refusal = problem, utterance.end_ns + PATIENCE_NS
+        is_due = self._refusal and end_ns >= self._refusal[1] and not self._segmenter.in_utterance
+        return self._answer(self._refusal[0]) if self._refusal and is_due else None
+
+    def _answer(self, problem: Phrase) -> Taken:
         label, self._label = self._label, ""
-        return Taken(label, self.take(utterance.samples, label))
+        return Taken(label, problem)

@@ -1,10 +1,11 @@
-"""Fits the logistic weights that turn the Whisper and HMM engines' features into probabilities.
+"""Fits the logistic weights that turn an engine's features into probabilities.
 
     python -m actors.speech.training.calibration DATA SYNTHETIC
 
-The folders are those of acoustic.py. It prints each engine's `WEIGHTS`, as its source has them.
+The folders are those of acoustic.py. It prints the HMM engine's `WEIGHTS`, as its source has them. Whisper's
+need more recordings: see benchmarks/speech_training/calibration.py.
 
-A model is too sure of the voices that it was trained on. So each fold trains its own acoustic models, and
+A model is too sure of the voices that it was trained on. So each fold trains its own acoustic model, and
 takes the features from a real speaker and a synthetic voice that it left out. The test speaker has no part.
 """
 
@@ -15,7 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from numpy.typing import ArrayLike
+from scipy.optimize import Bounds, minimize
 from tqdm import tqdm
 
 from actors.language import parser, vocabulary
@@ -24,7 +26,6 @@ from actors.speech.hmm import engine as hmm_engine
 from actors.speech.hmm.acoustic_model import AcousticModel
 from actors.speech.training import acoustic, augmentation
 from actors.speech.training.clips import chunked, loudest_utterance
-from actors.speech.whisper import engine as whisper_engine
 from schemas.media import SAMPLE_RATE_HZ
 
 FOLDS = (("h", "ef_dora"), ("untagged", "em_alex"))
@@ -60,10 +61,10 @@ def loss(coefficients: np.ndarray, examples: list[Example]) -> tuple[float, np.n
     return total, gradient
 
 
-def fit(examples: list[Example]) -> np.ndarray:
-    """The weights of a multinomial logistic regression."""
+def fit(examples: list[Example], least: ArrayLike = -np.inf) -> np.ndarray:
+    """The weights of a multinomial logistic regression, none of which is below its `least`."""
     start = np.zeros(examples[0].features.shape[1])
-    return minimize(loss, start, (examples,), jac=True, method="BFGS").x
+    return minimize(loss, start, (examples,), jac=True, method="L-BFGS-B", bounds=Bounds(least)).x
 
 
 def heard(
@@ -72,39 +73,36 @@ def heard(
     """Each utterance with its text, as it is and in noise."""
     for samples, clip in tqdm(said, disable=None):
         yield samples, clip.text
-        padded = np.pad(clip.samples(), SAMPLE_RATE_HZ // 2)
-        noise = backgrounds[rng.integers(len(backgrounds))]
-        noisy = augmentation.mix(padded, noise, rng.uniform(*SNR_DB), rng)
-        if (utterance := loudest_utterance(chunked(noisy))) is not None:
+        if (utterance := in_noise(clip.samples(), backgrounds, rng)) is not None:
             yield utterance, clip.text
 
 
-def gather(data: Path, synthetic: Path) -> dict[str, list[Example]]:
-    """Each engine's examples, from all the folds."""
+def in_noise(
+    samples: np.ndarray, backgrounds: list[np.ndarray], rng: np.random.Generator
+) -> np.ndarray | None:
+    """A recording's utterance, as an engine would get it with one of the noises behind it."""
+    padded, noise = np.pad(samples, SAMPLE_RATE_HZ // 2), backgrounds[rng.integers(len(backgrounds))]
+    return loudest_utterance(chunked(augmentation.mix(padded, noise, rng.uniform(*SNR_DB), rng)))
+
+
+def gather(data: Path, synthetic: Path) -> Iterator[Example]:
+    """The HMM engine's examples, from all the folds."""
     said = [each for each in acoustic.utterances(data, synthetic) if each[1].speaker != acoustic.TEST_SPEAKER]
     backgrounds, words = acoustic.noises(data, 0), vocabulary.load()
-    encoded: list[acoustic.Encoded] = []
-    examples: dict[str, list[Example]] = {"whisper": [], "hmm": []}
     for left_out in FOLDS:
         with tempfile.TemporaryDirectory() as name:
             acoustic.save_hmm(said, backgrounds, left_out, folder := Path(name))
-            model = AcousticModel.load(folder / engines.HMM.name)
-            encoded = encoded or list(acoustic.encode("whisper", said, backgrounds, model))
-            acoustic.save_classifier(encoded, left_out, folder)
-            whisper = whisper_engine.Whisper(engines.locate("whisper", "")[0], words, folder)
-        hmm, own = hmm_engine.Hmm(model, words), [each for each in said if each[1].speaker in left_out]
+            hmm = hmm_engine.Hmm(AcousticModel.load(folder / engines.HMM.name), words)
+        own = [each for each in said if each[1].speaker in left_out]
         for samples, text in heard(own, backgrounds, np.random.default_rng(0)):
-            if hypotheses := whisper.hypotheses(samples)[1]:
-                rows, meanings = list(hypotheses.values()), list(map(whisper.meaning, hypotheses))
-                examples["whisper"].append(_example(rows, meanings, whisper.meaning(text), text))
             if found := hmm.best_word(samples):
                 word, features = found
                 meant, said_meant = parser.parse_heard(word, words), parser.parse_heard(text, words)
-                examples["hmm"].append(_example([features], [meant], said_meant, text))
-    return examples
+                yield example([features], [meant], said_meant, text)
 
 
-def _example(rows: list, meanings: list[object], said: object, text: str) -> Example:
+def example(rows: list, meanings: list[object], said: object, text: str) -> Example:
+    """Of an utterance of `text`, which means `said`. Each row is of a phrase, and has one of `meanings`."""
     distinct = list(dict.fromkeys(meanings))
     right = distinct.index(said) if said in distinct else None
     weight = TALK_WEIGHT if right is None else PHRASE_WEIGHT if " " in text else 1
@@ -116,9 +114,8 @@ def main() -> None:
     for name in ("data", "synthetic"):
         arguments.add_argument(name, type=Path)
     options = arguments.parse_args()
-    examples = gather(options.data, options.synthetic)
-    for name, features in (("whisper", whisper_engine.Features), ("hmm", hmm_engine.Features)):
-        print(f"{name}: WEIGHTS = {features(*fit(examples[name]).round(2).tolist())}")
+    weights = fit(list(gather(options.data, options.synthetic)))
+    print(f"WEIGHTS = {hmm_engine.Features(*weights.round(2).tolist())}")
 
 
 if __name__ == "__main__":

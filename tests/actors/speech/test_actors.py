@@ -14,7 +14,7 @@ from actors.speech.training.clips import Clip, chunked
 from graph.testing import Bench
 from schemas.command import Command
 from schemas.errors import InputError
-from schemas.evidence import STOP, SURE
+from schemas.evidence import OFFERED_FROM, STOP, SURE
 from schemas.media import Audio, Streams
 from schemas.names import Names
 from schemas.operator import Profile, Prompt, Taken
@@ -147,7 +147,10 @@ def test_a_name_that_is_taught_in_mid_run_is_heard_at_once():
     bench.send("names", Names(objects=("tlacuache",)))
     bench.run(2)
     say(bench, clip)
-    before, after = ([each.commands for each in heard.candidates[:1]] for heard in bench.sent["evidence"])
+    before, after = (
+        [each.commands for each in heard.candidates if each.probability >= OFFERED_FROM]
+        for heard in bench.sent["evidence"]
+    )
     assert (before, after) == ([], [(Command("search", object="tlacuache"),)])
 
 

@@ -4,10 +4,13 @@ from itertools import chain, repeat
 import numpy as np
 import pytest
 
+from actors.fusion.actor import Fusion
 from actors.speech.engine import Recognition
 from actors.speech.listener import Listener
 from actors.speech.training import augmentation
 from actors.speech.training.clips import Clip, chunked
+from graph.testing import Bench
+from schemas.evidence import describe_all
 
 RATE = 16_000
 
@@ -72,20 +75,16 @@ def test_a_command_is_joined_across_a_pause(demo, hear, pause_s):
 
 @pytest.mark.data
 def test_gira_does_not_turn_around_during_a_pause_before_its_side(whisper, words, data):
-    def live(*parts):
-        samples, listener = (
-            np.concatenate([np.zeros(RATE), *parts, np.zeros(2 * RATE)]),
-            Listener(whisper, words),
-        )
-        heard = (listener.push(pcm, (at + 1) * 20_000_000) for at, pcm in enumerate(chunked(samples)))
-        return [command.action for hearing in heard if hearing for command in hearing.alone().commands]
+    def actions(*parts):
+        heard = live(np.concatenate([np.zeros(RATE), *parts, np.zeros(RATE)]), whisper, words)
+        return [command.action for hearing, _ in heard for command in hearing.alone().commands]
 
     clips = (
         Clip(min(data.glob(f"speech/words_mx/{word}/*.flac")), word, "", ()) for word in ("gira", "derecha")
     )
     gira, side = (trimmed(clip.utterance()) for clip in clips)
-    assert live(gira) == ["turn_around"]
-    assert live(gira, np.zeros(round(0.6 * RATE)), side) == ["right"]
+    assert actions(gira) == ["turn_around"]
+    assert actions(gira, np.zeros(round(0.6 * RATE)), side) == ["right"]
 
 
 def test_memory_does_not_grow_with_the_recording(demo, words):
@@ -101,3 +100,62 @@ def test_memory_does_not_grow_with_the_recording(demo, words):
         return used
 
     assert peak(3) < 1.2 * peak(1)
+
+
+def live(samples, engine, words):
+    """Each hearing of a microphone, with the time at which it is given."""
+    listener, chunks = Listener(engine, words), chunked(np.pad(samples, (0, RATE)))
+    heard = ((listener.push(pcm, at * 20_000_000), at / 50) for at, pcm in enumerate(chunks, 1))
+    return [(hearing, time_s) for hearing, time_s in heard if hearing]
+
+
+def spoken(*parts):
+    samples = np.concatenate([np.zeros(RATE), *parts, np.zeros(RATE)])
+    return samples + hum(len(samples) / RATE) / 100
+
+
+def test_a_sure_command_goes_out_once_and_before_its_pause_is_over(demo, whisper, words):
+    speech = trimmed(demo("gira-a-la-derecha").samples())
+    ((hearing, time_s),) = live(spoken(speech), whisper, words)
+    assert describe_all(hearing.alone().commands) == "right"
+    assert time_s - 1 - len(speech) / RATE <= 0.34
+
+
+class Script:
+    """Hears one text in a short sound, and another in a long one."""
+
+    def __init__(self, start, whole):
+        self.texts = start, whole
+
+    def recognise(self, samples):
+        text = self.texts[len(samples) > 1.6 * RATE]
+        return Recognition(text, {text: 0.99})
+
+
+@pytest.mark.parametrize(
+    ("whole", "orders"),
+    [("avanza un metro", ["forward", "+forward 1 m"]), ("avanza la fila", ["forward", "stop"])],
+)
+def test_what_follows_an_early_command_amends_it_or_takes_it_back(demo, words, whole, orders):
+    word = trimmed(demo("explora").samples())
+    heard = live(spoken(word, np.zeros(round(0.34 * RATE)), word), Script("avanza", whole), words)
+    fusion = Bench(Fusion())
+    for hearing, time_s in heard:
+        fusion.run(time_s - fusion.actor.now_s)
+        fusion.send("evidence", hearing.evidence, hearing.end_ns / 1e9)
+    assert ["+" * order.amends + describe_all(order.commands) for order in fusion.sent["orders"]] == orders
+
+
+@pytest.mark.parametrize(
+    ("name", "order"), [("avanza-medio-metro", "forward 0.5 m"), ("gira-a-la-izquierda", "left")]
+)
+def test_an_order_over_talk_that_never_pauses_is_heard_once_and_soon(demo, whisper, words, name, order):
+    babble = np.concatenate(
+        [trimmed(demo(each).samples())[::-1] for each in ("gira-a-la-derecha", "explora")]
+    )
+    speech = trimmed(demo(name).samples())
+    padded = np.pad(speech, 3 * RATE)
+    mixed = augmentation.mix(padded, babble, 10, np.random.default_rng(0))
+    ((hearing, time_s),) = [each for each in live(mixed, whisper, words) if each[0].alone().commands]
+    assert describe_all(hearing.alone().commands) == order
+    assert time_s - 3 - len(speech) / RATE < 2  # The talk goes on for 3 s.

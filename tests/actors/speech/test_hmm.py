@@ -7,12 +7,13 @@ import pytest
 from actors.speech import engines
 from actors.speech.hmm.acoustic_model import AcousticModel
 from actors.speech.hmm.engine import Hmm
-from actors.speech.training.clips import listed
+from actors.speech.hmm.enrolment import GuidedEnrolment
+from actors.speech.training.clips import chunked, listed
 from actors.speech.training.hmm import train
 from actors.speech.viterbi import Chains, filler
 from graph.storage import learned
 from schemas.errors import InputError
-from schemas.operator import profile_key
+from schemas.operator import Taken, profile_key
 
 
 def test_viterbi_finds_the_best_of_all_paths():
@@ -67,3 +68,19 @@ def test_training_on_two_speakers_recognises_the_third(data, words, tmp_path):
     engine = Hmm(AcousticModel.load(tmp_path / "hmm.npz"), words)
     right = [clip.text in engine.recognise(clip.utterance()).phrases for clip in clips if clip.speaker == "h"]
     assert np.mean(right) > 0.9
+
+
+@pytest.mark.parametrize("loudness", [0.05, 1])
+def test_a_stray_sound_after_a_prompt_does_not_use_up_its_answer(demo, loudness):
+    enrolment, word, quiet = GuidedEnrolment(None), demo("explora").samples(), np.zeros(12_000)
+
+    def answers(*sounds):
+        enrolment.ask("explora", 0)
+        chunks = chunked(np.concatenate([part for sound in sounds for part in (sound, quiet)]))
+        return [
+            taken for at, pcm in enumerate(chunks, 100) if (taken := enrolment.push(pcm, at * 20_000_000))
+        ]
+
+    stray = loudness * demo("alto").samples()[::-1]
+    assert answers(word) == answers(stray, word) == [Taken("explora")]
+    assert [bool(taken.problem) for taken in answers(stray, quiet, quiet)] == [True] * (loudness == 1)

@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 
 from actors.language import parser, vocabulary
-from actors.language.es.phonetics import most_closures, pronounce
+from actors.language.es.phonetics import SOUNDS, most_closures, pronounce
 from actors.media.recordings import audio_chunks
 from actors.speech import engines, listener, spectra
 from actors.speech.respelling import Respeller
 from actors.speech.training import augmentation
 from actors.speech.training.clips import Clip, chunked, listed
 from actors.speech.whisper import phonemes
-from schemas.evidence import describe_all
+from actors.speech.whisper.model import Transcript
+from schemas.evidence import SURE, describe_all
 
 CLIPS = ["avanza-medio-metro", "gira-a-la-izquierda", "gira-a-la-derecha", "alto", "explora"]
 
@@ -128,3 +129,44 @@ def test_sentences_and_noise_are_no_command(data, words, engine, request):
     paths = [*sorted(data.glob("speech/fleurs_es/*.ogg"))[2:5], data / "speech/noise/doing_the_dishes.flac"]
     for path in paths:
         assert not listener.understand(audio_chunks(path), request.getfixturevalue(engine), words)[1].commands
+
+
+@pytest.mark.data
+@pytest.mark.parametrize("kind", ["dog_bark", "person_sneeze", "baby_cry"])
+def test_sounds_that_were_left_out_are_no_command(data, hear, kind):
+    for path in sorted(data.glob(f"speech/sounds/{kind}/[45]-*"))[::4]:
+        assert hear(Clip(path, "", "", ()).samples()) == []
+
+
+def heard_as(whisper, transcript, sounds):
+    """Each meaning's probability, if Whisper wrote `transcript` and its encoder heard `sounds` clearly."""
+    posteriors = np.eye(1 + len(SOUNDS))[np.repeat([0, *phonemes.classes(pronounce(sounds)), 0], 5)]
+    frames = phonemes.relative_log_posteriors(posteriors, np.sin(np.arange(320 * len(posteriors)) / 4))
+    phrases = whisper.weigh(Transcript(transcript, -2.5, 0.02), frames, 0)
+    return {describe_all(parser.parse(text, vocabulary.load()).commands): p for text, p in phrases.items()}
+
+
+@pytest.mark.parametrize(
+    ("transcript", "said", "meaning"),
+    [("Suvir.", "subir", "raise"), ("Vajar", "bajar", "lower"), ("agacha te", "agáchate", "lower")],
+)
+def test_a_rare_word_that_is_heard_rightly_counts_however_it_is_spelled(whisper, transcript, said, meaning):
+    assert heard_as(whisper, transcript, said)[meaning] >= SURE
+
+
+@pytest.mark.parametrize(
+    ("transcript", "said"), [("Sigues.", "sigues"), ("Siga", "sigues"), ("Subes", "subes"), ("[Ruido]", "")]
+)
+def test_a_word_with_a_sound_too_many_or_with_no_sounds_is_no_command(whisper, transcript, said):
+    assert max(heard_as(whisper, transcript, said).values(), default=0) < SURE
+
+
+def test_a_clear_s_at_the_end_counts_though_the_classifier_misses_it(whisper):
+    posteriors = np.eye(1 + len(SOUNDS))[np.repeat([0, *phonemes.classes("sige"), 0, 0], 6)]
+    word = np.concatenate([np.zeros(1920), np.sin(np.arange(4 * 1920) / 4), np.zeros(2 * 1920)])
+    hiss = np.pad(np.diff(np.random.default_rng(0).normal(0, 0.05, 1922), 2), (5 * 1920, 1920))
+    alone, with_s = (
+        whisper.weigh(Transcript("Siga", -3, 0.02), phonemes.relative_log_posteriors(posteriors, sound), 0)
+        for sound in (word, word + hiss)
+    )
+    assert max(alone.values()) > 0.6 > max(with_s.values())
