@@ -31,19 +31,20 @@ class WordGuide:
         self._resampler, self._features = postures.Resampler(), FeatureStream()
         self._postures: list[np.ndarray] = []
         self._begun = False
-        self._rested = 0
+        self._rested = self._gaps = 0
         self._asked_ns: int | None = None
         self._answer: Taken | None = None
 
     def ask(self, time_ns: int) -> None:
         """For the next repetition."""
-        self._asked_ns, self._postures, self._begun = time_ns, [], False
+        self._asked_ns, self._postures, self._begun, self._gaps = time_ns, [], False, 0
         if problem := self._teacher.request_problem(self.name, self.meaning, self._known):
             self._answer = Taken(self.name, problem, final=True)
 
     def body(self, time_ns: int, body: Body | None) -> None:
         steps = self._resampler.steps(time_ns, postures.posture_of(body))
         if len(steps) > postures.LONGEST_GAP:  # Frames are missing, and with them perhaps part of the sign.
+            self._gaps += 1
             if self._begun and self._asked_ns is not None:
                 self._answer = self._answer or Taken(self.name, GAP)
             self._begun, self._rested, steps = False, 0, steps[-1:]
@@ -67,7 +68,10 @@ class WordGuide:
         """The answer to the prompt, once, when a repetition is over or time is up."""
         if self._asked_ns is None or not (self._answer or time_ns - self._asked_ns >= TIMEOUT_NS):
             return None
-        answer = self._answer or Taken(self.name, teaching.NO_SIGN if self._rested else LOWER_HANDS)
+        unseen = teaching.NO_SIGN if self._rested else LOWER_HANDS
+        answer = self._answer or Taken(
+            self.name, GAP if self._gaps > 1 else unseen
+        )  # The first frame is one.
         self._asked_ns = self._answer = None
         return answer
 

@@ -9,7 +9,7 @@ import PIL.Image
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import browser, word_signs
+from benchmarks import browser
 from graph.logs.reader import Log
 from graph.storage import learned
 from schemas.hands import STATIC
@@ -272,19 +272,16 @@ def test_a_car_with_an_action_of_ones_own(start, browse, tmp_path):
 
 
 @pytest.mark.data
-def test_a_word_sign_is_taught_in_three_repetitions_and_then_obeyed(start, browse, data, tmp_path):
-    video = sorted((data / "signs/lsm_tec/NONE").glob("*.mp4"))[2]
-    film = word_signs.retake([video] * 4, tmp_path / "webcam.mjpeg", seed=0, rest_s=1.5)
+def test_a_word_sign_s_lesson_begins_with_its_meaning(start, browse, data, tmp_path):
     run = start(*EMPTY, "--local")
-    page = browse(run.address, f"--use-file-for-fake-video-capture={film}")
+    page = browse(run.address, webcam(data, tmp_path, "B"))
     page.get_by_role("button", name="Cámara").click()
-    shows(page, "#channels", "en espera")
     page.get_by_text("Enséñale tus señas").click()
-    for meaning, answer in (("perro", "no es una orden ni una palabra"), ("sube", "SUBE es «sube»")):
+    for meaning, region, answer in (
+        ("perro", "#enrolled", "ni una palabra"),
+        ("sube", "#enrolment", "SUBE 1 / 3"),
+    ):
         page.get_by_label("Una seña nueva").fill(meaning)
+        shows(page, "#channels", "señas: ✓")
         page.keyboard.press("Enter")
-        if meaning == "sube":
-            shows(page, "#enrolment", "SUBE 2 / 3")
-        shows(page, "#enrolled", answer)
-    shows(page, "#verdicts", "subir")
-    assert learned.names("signs") == ["default"]
+        shows(page, region, answer)

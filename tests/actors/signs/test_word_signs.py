@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 from actors.capture.sources import POSES
+from actors.console.enrolment import EnrolmentWizard
+from actors.media import recordings
 from actors.signs import geometry
+from actors.signs.actor import Signs
 from actors.signs.profile import SignProfile, decode
 from actors.signs.tracking.skeleton import Body
 from actors.signs.training.enroll_command import teacher_for
@@ -16,8 +19,10 @@ from actors.signs.words import postures, teaching, templates
 from actors.signs.words.guide import WordGuide
 from actors.signs.words.sign import WordSign
 from benchmarks import word_signs as benchmark
+from graph.testing import Bench
 from schemas.hands import SignExamples
-from schemas.media import FRAME_NS
+from schemas.media import FRAME_NS, Frame
+from schemas.operator import Prompt
 
 SHAPES = {name: np.reshape(each, (21, 3)) for name, each in json.loads(POSES.read_text())["poses"].items()}
 WIDTH, NECK = 0.4, np.array([0.66, 0.5])  # The shoulders' width and middle, in picture heights.
@@ -311,6 +316,23 @@ def test_real_signs_are_obeyed_and_others_are_not(data):
     }
     assert sum(found == [path.parent.name] for path, found in moved.items()) >= 32  # Of 36.
     assert not [path for path, found in moved.items() if set(found) - {path.parent.name}]
+
+
+@pytest.mark.data
+def test_the_console_s_lesson_on_video_and_then_the_sign_commands(data, tmp_path):
+    video = sorted(Path(data, "signs/lsm_tec/NONE").glob("*.mp4"))[2]
+    film = benchmark.retake([video] * 5, tmp_path / "film.avi", seed=0, rest_s=0.6)
+    bench, wizard = Bench(Signs(), fed=["frames", "prompts"]), EnrolmentWizard(0, "signs", "SUBE", "sube")
+    bench.send("prompts", Prompt("signs", wizard.label, wizard.meaning))
+    for _, encoded in recordings.frames(film):
+        bench.send("frames", Frame(True, memoryview(encoded)))
+        bench.run(1 / 30)
+        if wizard.label and len(bench.sent["taken"]) > wizard.step:
+            wizard.answer(bench.sent["taken"][-1].problem)
+            bench.send("prompts", Prompt("signs", wizard.label, wizard.meaning))
+    assert "SUBE is “sube”" in wizard.result("default").en
+    assert list(decode(bench.memory).words) == ["SUBE"]
+    assert {each.text for each in bench.sent["evidence"] if not each.says_stop} == {"sube"}
 
 
 @pytest.mark.data
