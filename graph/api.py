@@ -1,10 +1,13 @@
-"""Runs a graph from Python."""
+"""Runs a graph, and reads a log, from Python."""
 
 import os
 import signal
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from graph.files.format import GraphSource
 
 
 def use_one_thread() -> None:
@@ -17,7 +20,7 @@ def use_one_thread() -> None:
 
 
 def run(
-    graph: str | Path,
+    graph: "GraphSource",
     *,
     options: dict[str, Any] | None = None,
     set: dict[str, Any] | None = None,
@@ -44,3 +47,12 @@ def run(
     if result.interrupted_by:  # The run has ended in good order. The rest is for the caller's own handler.
         signal.raise_signal(result.interrupted_by)
     return result.summary
+
+
+def read_log(path: str | Path, port: str) -> list[dict[str, Any]]:
+    """A row for each of a port's messages, with the columns of `log export`. `pandas.DataFrame` takes it."""
+    from graph.logs import tables
+    from graph.logs.reader import Log
+
+    log = Log(Path(path))
+    return [tables.row(*message) for message in log.messages([log.port(port)], typed=False)]

@@ -16,6 +16,7 @@ from graph.files import mistakes
 from schemas.errors import InputError, suggest
 
 _PRIVATE = "_milpies_user_"  # How the name of the package for a user's folder begins.
+_in_memory: dict[str, type] = {}  # By name, the latest of each class that cannot be imported.
 _RUNTIME = str(Path(__file__).parent)
 
 
@@ -53,6 +54,8 @@ class _UsersFinder:
 
 def find(reference: str) -> Any:
     """The class that `module:Class` or `/path/file.py:Class` names."""
+    if reference in _in_memory:
+        return _in_memory[reference]
     place, _, name = reference.rpartition(":")
     module_name = f"{_package(Path(place).parent)}.{Path(place).stem}" if is_file(reference) else place
     try:
@@ -73,7 +76,15 @@ def find(reference: str) -> Any:
 def name_of(cls: type) -> str:
     """What `find` takes to give `cls`."""
     module = cls.__module__
-    return f"{sys.modules[module].__file__ if module.startswith(_PRIVATE) else module}:{cls.__qualname__}"
+    name = f"{sys.modules[module].__file__ if module.startswith(_PRIVATE) else module}:{cls.__qualname__}"
+    if module == "__main__" or "<locals>" in name:
+        _in_memory[name] = cls
+    return name
+
+
+def is_in_memory(reference: str) -> bool:
+    """Whether the class is in a notebook, a script or a function, where no other process could find it."""
+    return reference in _in_memory
 
 
 def users_files() -> Iterator[Path]:

@@ -76,6 +76,7 @@ class Presence(Message, frozen=True):
     """Fusion's heartbeat. A command is cancelled once every channel that gave it is `lost`."""
 
     queue = "latest"
+    display = True  # Like `Streams`. What it does to the robot shows in decision's ports.
 
     lost: tuple[Channel, ...] = ()
     asking: bool = False

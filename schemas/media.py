@@ -58,6 +58,7 @@ class Streams(Message, frozen=True):
     """
 
     retained = True
+    display = True  # A script knows when its last order will come, and a `Session` does not.
 
     audio: StreamState
     video: StreamState

@@ -25,7 +25,7 @@ class Message(msgspec.Struct, frozen=True):
     """The queue policy of an input that reads this type, unless the graph file names another."""
 
     display: ClassVar[bool] = False
-    """Telemetry, for people to look at. It is recorded, but left out of the digest."""
+    """Telemetry, or news of the run itself. It is recorded, but left out of the digest."""
 
     retained: ClassVar[bool] = False
     """A state that holds until the next message, so a reader that restarts is given the last one."""
@@ -64,3 +64,5 @@ class Envelope(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 class Done(Message, frozen=True):
     """The sender has nothing more to do."""
+
+    display = True

@@ -32,15 +32,21 @@ def merge(base: Node, change: Node) -> Node:
 
 
 def read(
-    path: Path, noun: str, bundled: Mapping[str, Path], default: str | None = None, combine: Merge = merge
+    path: Path,
+    noun: str,
+    bundled: Mapping[str, Path],
+    default: str | None = None,
+    combine: Merge = merge,
+    content: Node | None = None,
 ) -> Node:
     """The file over the one that its `extends` names, or else over `default`, and so on down.
 
     `extends` is one of `bundled`, a file beside it, or `null` for nothing. Errors call the file a `noun`.
+    With `content`, that stands for the file, which need not exist.
     """
 
     def read_over_base(path: Path, above: tuple[Path, ...]) -> Node:
-        node = documents.read(path)
+        node = content if content and not above else documents.read(path)
         if not isinstance(node.value, dict):
             return node
         extends = node.value.pop("extends", Node(None, node.where))

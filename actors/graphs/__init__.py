@@ -14,6 +14,9 @@ HEARTBEAT_S, DRIVER_SILENCE_S = stop.HEARTBEAT_S, stop.TERMINAL_SILENCE_S
 DEFAULT_GRAPH = "robot"
 """The graph whose options the general help lists."""
 
+TYPED_PORT = "capture.text"
+"""Where `Session.say` puts a typed order. Its message type takes the text."""
+
 TEMPLATE_OPTIONS = '--say "derecha y luego avanza" --fast --local'
 """What `milpies new` suggests for a first run of the files in `template/`."""
 

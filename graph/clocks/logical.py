@@ -47,6 +47,12 @@ class LogicalClock(Clock):
             if not took or self._calls:
                 self._gather(0 if took else -1 if all_sent else RETRY_MS / 1000)
 
+    def run_until(self, horizon_ns: int) -> None:
+        """For a loop that has every actor: takes the events before that time, and returns."""
+        self.horizon_ns = horizon_ns
+        while self._take_instant():
+            pass
+
     def wake(self, runner: Runner, timer: str, due_ns: int) -> None:
         heapq.heappush(self._events, (due_ns, runner.rank, _TIMER, timer, 0, "", runner))
 

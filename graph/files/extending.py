@@ -28,9 +28,9 @@ class Layers:
     inherited_inputs: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """Those that each actor had in the files beneath, and loses if it is replaced."""
 
-    def read(self, path: Path) -> Node:
-        """The file at `path`, merged over its bases."""
-        return overlays.read(path, "graph", bundle.graphs(), combine=self._merge)
+    def read(self, path: Path, content: Node | None = None) -> Node:
+        """The file at `path`, or `content` in its place, merged over its bases."""
+        return overlays.read(path, "graph", bundle.graphs(), combine=self._merge, content=content)
 
     def height(self, node: Node) -> int:
         """How many files lie beneath the one that `node` was written in."""

@@ -8,6 +8,7 @@ import msgspec
 
 from graph import bundle
 from graph.files.extending import Layers
+from graph.files.params import written
 from graph.plan import Restart, SummaryField
 from schemas import documents
 from schemas.documents import Node
@@ -134,14 +135,20 @@ class GraphFile:
     layers: Layers
 
 
-def load(name: str | Path, also_valid: tuple[str, ...] = ()) -> GraphFile:
-    """The graph in the file `name`, or the bundled one of that name."""
-    path = bundle.graphs().get(str(name), Path(name))
-    if not path.is_file():
+GraphSource = str | Path | dict[str, Any]
+"""A bundled graph's name, a file, or what a file would hold. In that, `use` may be a class."""
+
+
+def load(name: GraphSource, also_valid: tuple[str, ...] = ()) -> GraphFile:
+    """The graph, merged over those that it extends."""
+    content = None
+    if isinstance(name, dict):
+        path, content = Path("graph"), written({"version": 1} | name, "the graph")
+    elif not (path := bundle.graphs().get(str(name), Path(name))).is_file():
         valid = [*bundle.graphs(), *also_valid, *map(str, Path(name).parent.glob("*.y*ml"))]
         raise InputError(f'There is no graph "{name}". {suggest(str(name), valid)}')
     layers = Layers()
-    node = layers.read(path)
+    node = layers.read(path, content)
     graph = documents.convert(node, Graph, "the graph")
     if not graph.actors:
         raise node.error('the graph has no "actors".')

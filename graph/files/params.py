@@ -26,8 +26,20 @@ def written(value: Any, where: str) -> Node:
         value = str(value)
     if isinstance(value, str) and not value.startswith(("[", "{")) and value != "null":
         return Node(value, where)
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=os.fspath)
-    return documents.parse(text, where)
+    if not isinstance(value, str):
+        value = json.dumps(value, ensure_ascii=False, default=partial(_plain, where=where))
+    return documents.parse(value, where)
+
+
+def _plain(value: Any, where: str) -> Any:
+    """What stands in a file for a class, a path, or numpy's numbers and arrays."""
+    if isinstance(value, type):
+        return classes.name_of(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise InputError(f"{where}: cannot take a {type(value).__name__}. Give numbers, text, lists and dicts.")
 
 
 def setting(target: str, value: Any, actors: list[str]) -> tuple[str, str, Node]:

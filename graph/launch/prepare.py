@@ -17,6 +17,10 @@ def place(plan: Plan, local: bool) -> None:
     for name, actor in plan.actors.items():
         if local:
             actor.group, actor.placement = "local", None
+        elif classes.is_in_memory(actor.use):
+            raise InputError(
+                f'"{name}" is a class of this process alone. Give local=True, or put it in a file of its own.'
+            )
         own_thread = classes.find(actor.use).slow and not plan.logical
         actor.loop = f"{actor.group}/{name}" if own_thread else actor.group
 

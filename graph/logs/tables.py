@@ -23,11 +23,11 @@ def export_csv(log: Log, ports: list[str], target: Target) -> None:
     """Writes a table for each port, with a column for each number or text."""
     columns: dict[str, dict[str, None]] = defaultdict(dict)
     for envelope, payload in log.messages(ports, typed=False):  # A first pass: fields may come and go.
-        columns[envelope.port].update(dict.fromkeys(_row(envelope, payload)))
+        columns[envelope.port].update(dict.fromkeys(row(envelope, payload)))
     with ExitStack() as stack:
         writers = {port: stack.enter_context(table(target(f"{port}.csv"), columns[port])) for port in columns}
         for envelope, payload in log.messages(ports, typed=False):
-            writers[envelope.port](_row(envelope, payload))
+            writers[envelope.port](row(envelope, payload))
 
 
 def export_jsonl(log: Log, ports: list[str], target: Target) -> None:
@@ -51,9 +51,10 @@ def _times(envelope: Envelope) -> dict[str, Any]:
     return {"t_s": sent_s, "sensed_s": sensed_s, "sequence": envelope.sequence}
 
 
-def _row(envelope: Envelope, payload: dict[str, Any]) -> dict[str, Any]:
-    row = _times(envelope)
-    return row | {f"message.{name}" if name in row else name: cell for name, cell in flatten("", payload)}
+def row(envelope: Envelope, payload: dict[str, Any]) -> dict[str, Any]:
+    """A message's times, and a cell for each number or text in it."""
+    times = _times(envelope)
+    return times | {f"message.{name}" if name in times else name: cell for name, cell in flatten("", payload)}
 
 
 def flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -77,7 +78,7 @@ def table(path: Path, columns: Collection[str]) -> Iterator[Callable[[dict[str, 
     with path.open("w", newline="", encoding="utf-8-sig") as file:
         writer = csv.writer(file)
         writer.writerow(map(_inert, columns))
-        yield lambda row: writer.writerow([_inert(row.get(column)) for column in columns])
+        yield lambda cells: writer.writerow([_inert(cells.get(column)) for column in columns])
 
 
 def _inert(cell: Any) -> Any:
