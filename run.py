@@ -22,6 +22,7 @@ COMMANDS = {
     "top": ("graph.cli.monitor:top", "show a running graph's rates, latencies, drops and CPU"),
     "echo": ("graph.cli.monitor:echo", "print the messages on a port of a running graph"),
     "sweep": ("graph.cli.sweep:sweep", "run many seeds or parameter values, in parallel"),
+    "tune": ("actors.cpg.tuning.cli:tune", "search for a faster or a cheaper gait, in parallel"),
     "cluster": ("graph.cli.cluster:cluster", "start, join, describe or leave a cluster of machines"),
     "signs": ("actors.signs.cli:signs", "teach, list or share signs, or train or evaluate the recogniser"),
     "speech": ("actors.speech.cli:speech", "evaluate or enrol the speech recogniser"),

@@ -15,6 +15,6 @@ class WatchedBody(SimBody):
 
     def _tick(self) -> None:
         super()._tick()
-        physics = self._simulation._physics
+        physics = self._simulation.physics
         pose = physics.pose()
         self.posture.send(Posture((pose.x_m, pose.y_m), tuple(physics.angles_rad)))

@@ -47,6 +47,11 @@ class Output(Generic[M]):
         """
         raise RuntimeError("Nothing can be sent before the first tick. In start(), set a timer with at().")
 
+    @property
+    def is_read(self) -> bool:
+        """Whether an actor, a log or a tool takes its messages now. Ask it only of a `display` type."""
+        return False
+
     def loan(self, size: int) -> memoryview:
         """`size` bytes to fill and then send as a message's bulk field, which is then never copied."""
         return memoryview(bytearray(size))

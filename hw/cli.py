@@ -8,6 +8,7 @@ import pkgutil
 import signal
 import sys
 import threading
+import typing
 from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
@@ -22,6 +23,7 @@ from hw.gateway.controller import Client
 from hw.uno import bootloader, ports
 from schemas.errors import InputError
 from schemas.hardware import lacking
+from schemas.mechanics import EngineName
 
 
 def hw(parser: argparse.ArgumentParser, arguments: list[str], simulated_body: str) -> int:
@@ -72,6 +74,7 @@ def hw(parser: argparse.ArgumentParser, arguments: list[str], simulated_body: st
     emulate.add_argument(
         "--vocabulary", default="", metavar="FILE", help="for the looks of the world's things"
     )
+    emulate.add_argument("--engine", choices=typing.get_args(EngineName), default="pybullet")
     emulate.add_argument("--snapshot", default="", metavar="FILE")
     emulate.add_argument("--overwrite", action="store_true", help="let --snapshot replace a file")
     emulate.add_argument("--seed", type=int, nargs="+", default=[0])
@@ -183,7 +186,11 @@ def _emulate(args: argparse.Namespace) -> None:
     if min(args.seed) < 0:
         raise InputError("--seed must not be negative.")
     body = pkgutil.resolve_name(args.simulated_body)(
-        world=args.world, robot=args.robot, vocabulary=args.vocabulary, snapshot=args.snapshot
+        world=args.world,
+        robot=args.robot,
+        vocabulary=args.vocabulary,
+        snapshot=args.snapshot,
+        engine=args.engine,
     )
     body.prepare()
     drops: SimpleQueue[Drop] = SimpleQueue()

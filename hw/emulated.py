@@ -17,6 +17,7 @@ from hw.gateway.process import ANY_PORT, spawn, start_gateway
 from hw.uno.frames import REASONS, SILENCE, STARTED
 from schemas.description import Description
 from schemas.hardware import BodyState
+from schemas.mechanics import EngineName
 from schemas.operator import Taken
 from schemas.world import Drop
 
@@ -27,6 +28,7 @@ class EmulatedBody(HwBody):
     world: File = "home"
     vocabulary: File = ""
     snapshot: Destination = ""
+    engine: EngineName = "pybullet"
     arm: bool = True
 
     taken = Output(Taken)
@@ -50,6 +52,7 @@ class EmulatedBody(HwBody):
             "robot": self.robot,
             "vocabulary": self.vocabulary,
             "snapshot": self.snapshot,
+            "engine": self.engine,
         }
         named = (f"--{name}={value}" for name, value in options.items())
         self._emulator, self._first_line = spawn(

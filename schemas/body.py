@@ -159,3 +159,15 @@ class Neurons(Message, frozen=True):
 
     def describe(self) -> str:
         return f"rates of {', '.join(self.rates)}"
+
+
+class Cells(Message, frozen=True):
+    """The rate of every neuron of the CPG, at each tick while something reads or records it.
+
+    Legs are in the order left, right for each segment from the head.
+    """
+
+    display = True
+
+    rates: dict[str, tuple[float, ...]]
+    """Of each leg's `excitatory`, `inhibitory` and `motor` neuron, from 0 to 100."""

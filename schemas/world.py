@@ -104,6 +104,23 @@ class Floor(msgspec.Struct, frozen=True):
     tile_contrast: Fraction = 0.08
 
 
+Slope = Annotated[float, Meta(ge=-45, le=45)]
+Rise = Annotated[float, Meta(ge=0, le=0.2)]
+
+
+class Terrain(msgspec.Struct, frozen=True):
+    """The lie of the floor. Everything in the world tilts with it, and positions are measured along it."""
+
+    slope_deg: Slope = 0.0
+    """Positive rises along x."""
+    roughness_m: Rise = 0.0
+    """The floor is of 10 cm blocks, whose heights the seed draws from 0 to this."""
+    step_m: Rise = 0.0
+    """The rise of each step of a stair that climbs along x, from 0.8 m ahead of the start."""
+    tread_m: Size = 0.6
+    """From one step to the next."""
+
+
 class World(msgspec.Struct, frozen=True):
     """Unless `start` says otherwise, the robot is at (0, 0), facing along x, with y to its left."""
 
@@ -119,6 +136,7 @@ class World(msgspec.Struct, frozen=True):
     light: Light = Light()
     furniture: Annotated[tuple[Furniture, ...], Meta(max_length=MAX_THINGS)] = ()
     start: Start = Start()
+    terrain: Terrain = Terrain()
 
 
 class Drop(Message, frozen=True):

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from schemas.description import Camera
+from sim import frames
 from sim.renderer import Renderer
 
 NOISE_LEVELS = 3.0  # Of 255.
@@ -16,7 +17,7 @@ def render_view(
     renderer: Renderer, camera: Camera, ride_height_m: float, head: Sequence[float]
 ) -> np.ndarray:
     """RGB pixels, seen from a root link at this position and quaternion."""
-    ahead, _, up = np.reshape(renderer.bullet.getMatrixFromQuaternion(head[3:]), (3, 3)).T
+    ahead, _, up = np.array(frames.axes(head))
     eye = up * (camera.height_m - ride_height_m) + head[:3]
     return renderer.render(eye, ahead, up, (camera.width_px, camera.height_px), camera.field_deg)
 

@@ -24,11 +24,11 @@ class Motors:
         self._servos = len(self._limits)
         models: list[Servo | Wheel] = [robot.servo] * self._servos
         models += [robot.wheels for _ in SIDES if robot.wheels]
-        self._stall_nm = np.array([model.stall_nm for model in models])
+        self.stall_nm = np.array([model.stall_nm for model in models])
         self._top_rad_s = np.array([model.speed_rad_s for model in models])
         self._has_wheels = bool(robot.wheels)
         self._speed_gain = 0.0 if robot.wheels and robot.wheels.dead_band else SPEED_GAIN
-        self.rotors_kg_m2 = ROTOR_TIME_S * self._stall_nm / self._top_rad_s
+        self.rotors_kg_m2 = ROTOR_TIME_S * self.stall_nm / self._top_rad_s
         self.targets = np.zeros(len(models))
         """An angle for each servo, and a speed for each wheel."""
         self._delayed = deque([self.targets] * round(robot.servo.delay_s / step_s))
@@ -37,6 +37,10 @@ class Motors:
         """They hold until the next call."""
         angles_rad = np.minimum(np.maximum(targets.angles_rad, -self._limits), self._limits)
         self.targets = np.concatenate((angles_rad, targets.wheels_rad_s))[: len(self.targets)]
+
+    def cut(self, motor: int) -> None:
+        """It gives no torque from now on."""
+        self.stall_nm[motor] = 0
 
     def step(self, angles_rad: Sequence[float], speeds_rad_s: Sequence[float]) -> np.ndarray:
         """Each motor's torque, in N·m, over the next step."""
@@ -48,4 +52,4 @@ class Motors:
             gains = np.where(targets[wheels], self._speed_gain, SPEED_GAIN)
             voltage[wheels] = (targets[wheels] + gains * errors_rad_s) / self._top_rad_s[wheels]
         torque = np.minimum(np.maximum(voltage, -1), 1) - speeds_rad_s / self._top_rad_s
-        return self._stall_nm * np.minimum(np.maximum(torque, -1), 1)
+        return self.stall_nm * np.minimum(np.maximum(torque, -1), 1)

@@ -7,113 +7,86 @@ import numpy as np
 
 from schemas.body import TICK_S, Targets
 from schemas.description import SIDES
-from schemas.robots import urdf
-from schemas.robots.anatomy import GRAVITY_M_S2, Chassis
+from schemas.errors import InputError
+from schemas.mechanics import EngineName, Feet, Joints
+from schemas.robots.anatomy import GRAVITY_M_S2, ROOT, Chassis
 from schemas.shapes import Shape, Vector
-from schemas.world import Item, Point, Pose, World
-from sim import scenery
-from sim.bullet import Bullet
+from schemas.world import Point, Pose, World
+from sim import frames, scenery, terrain
+from sim.engines.engine import Contact, Engine, Setup
+from sim.frames import Frame
 from sim.motors import Motors
 
 RATE_HZ = 100  # The millipede's speed is within 3% of what it is at 1000 Hz.
-SOLVER_ITERATIONS = 20  # Of contacts, in each step.
 STEP_HEIGHT_M = 0.06  # A wall no taller is for climbing, so touching it is no collision.
-OBJECT_FRICTION = 0.4  # Plastic on a hard floor.
-BALL_ROLLING_FRICTION_M = 0.001  # A foam ball, which soon comes to rest.
 
-Frame = tuple[float, ...]
-"""A position and a quaternion."""
+
+def engine_class(name: EngineName) -> type[Engine]:
+    """Only the one that is used is imported."""
+    if name == "pybullet":
+        from sim.engines.bullet import BulletEngine
+
+        return BulletEngine
+    try:
+        from sim.engines.mujoco import MujocoEngine
+    except ModuleNotFoundError:
+        raise InputError('MuJoCo is not installed. Run pip install ".[lab]" in the checkout.') from None
+    return MujocoEngine
 
 
 class Physics:
-    """The one place that steps PyBullet. `head` is the frame of the robot's root link."""
+    """The one place that steps an engine. `head` is the frame of the robot's root link."""
 
-    def __init__(self, chassis: Chassis, world: World, rate_hz: int = RATE_HZ) -> None:
+    def __init__(
+        self,
+        chassis: Chassis,
+        world: World,
+        rate_hz: int = RATE_HZ,
+        engine: EngineName = "pybullet",
+        rng: np.random.Generator | None = None,
+    ) -> None:
+        """`rng` draws rough ground."""
         self.chassis, self.robot, self.base = chassis, chassis.robot, chassis.base
-        self.bullet = bullet = Bullet()
         self._steps = max(1, round(rate_hz * TICK_S))
-        bullet.setGravity(0, 0, -GRAVITY_M_S2)
-        bullet.setPhysicsEngineParameter(
-            fixedTimeStep=TICK_S / self._steps,
-            numSolverIterations=SOLVER_ITERATIONS,
-            deterministicOverlappingPairs=1,
-            enableFileCaching=0,
-        )
-        self._fixed(bullet.createCollisionShape(bullet.GEOM_PLANE), (0, 0, 0))
-        solids = [(self.add_fixed(shape), shape) for shape in scenery.walls(world) + scenery.markers(world)]
-        self.walls = [body for body, shape in solids if shape.size_m[2] > STEP_HEIGHT_M]
-        self.agents = [self.add_fixed(scenery.agent(agent)) for agent in world.agents]
-        self.objects = [self._object(item) for item in world.objects]
-
-        self._body = bullet.load_urdf(
-            urdf.generate(chassis),
-            basePosition=(self.base.sensors_m, 0, chassis.ride_height_m),
-            flags=bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_IGNORE_VISUAL_SHAPES,
-        )
-        self._to_root_m = [-along_m for along_m in bullet.getDynamicsInfo(self._body, -1)[3]]
-        """PyBullet has the root link's frame at its centre of mass. This leads back to the URDF's."""
-        index = bullet.joint_indices(self._body)
-        self._joints = [index[name] for name in chassis.joint_names()]
-        self._mandibles = {index[f"mandible_{side}"] for side in SIDES if self.robot.mandible}
-        self._spine = [-1, *(index[name] for name in chassis.joint_names() if name.startswith("bend_"))]
-        self._link_names = {
-            index[link.hinge.name] if link.hinge else -1: link.name for link in chassis.links()
-        }
-        for number, link in zip(self._link_names, chassis.links(), strict=True):
-            bullet.changeDynamics(self._body, number, lateralFriction=link.friction)
-        # No air drag. PyBullet applies a call that sets damping to the base, whatever link it names.
-        bullet.changeDynamics(self._body, -1, linearDamping=0, angularDamping=0)
-        idle = [0.0] * len(self._joints)  # PyBullet's own ideal motors give way to ours.
-        bullet.setJointMotorControlArray(self._body, self._joints, bullet.VELOCITY_CONTROL, forces=idle)
         self.motors = Motors(self.robot, TICK_S / self._steps)
-        self._add_rotors()
-        self.angles_rad: Sequence[float] = idle
-        self.head: Frame = self._frame(self._body)
-        self.touched: set[int] = set()
+        self.up = x, y, z = terrain.up(world)
+        walls = scenery.walls(world) + scenery.markers(world)
+        fixed = [*walls, *map(scenery.agent, world.agents), *terrain.stairs(world)]
+        self.walls = [body for body, shape in enumerate(walls) if shape.size_m[2] > STEP_HEIGHT_M]
+        self.agents = range(len(walls), len(walls) + len(world.agents))
+        self.objects = range(len(fixed), len(fixed) + len(world.objects))
+        self._ground = None
+        if world.terrain.roughness_m:
+            reach_m = math.hypot(max(self.base.front_m, self.base.back_m), self.base.half_width_m)
+            self._ground = terrain.RoughGround(world, reach_m, rng or np.random.default_rng(0))
+        start = frames.upright((*world.start.at, 0), math.radians(world.start.heading_deg))
+        setup = Setup(
+            chassis=chassis,
+            root=(*frames.placed(start, (self.base.sensors_m, 0, chassis.ride_height_m)), *start[3:]),
+            rotors_kg_m2=self.motors.rotors_kg_m2.tolist(),
+            step_s=TICK_S / self._steps,
+            gravity_m_s2=(-GRAVITY_M_S2 * x, -GRAVITY_M_S2 * y, -GRAVITY_M_S2 * z),
+            fixed=fixed,
+            loose=[(scenery.item(item), item.mass_kg) for item in world.objects],
+            blocks=self._ground.blocks() if self._ground else (),
+        )
+        self._engine = engine_class(engine)(setup)  # type: ignore[call-arg]
+        self._joint_names, self._feet = chassis.joint_names(), chassis.feet()
+        self._mandibles = [f"mandible_{side}" for side in SIDES if self.robot.mandible]
+        self.angles_rad, self._speeds_rad_s = self._engine.joints()
+        self._tick_steps: list[
+            tuple[np.ndarray, Sequence[float]]
+        ] = []  # Each one's torques and speeds after it.
+        self._contacts: list[Contact] = []
+        self.head = self._engine.link_frame(ROOT)
+        self.touched: set[int | None] = set()
         """The bodies that any part of the robot presses on."""
-        self.gripped: set[int] = set()
+        self.gripped: set[int | None] = set()
         """The bodies that both mandibles press on."""
-
-    def _add_rotors(self) -> None:
-        """Bullet has no inertia between two links, so a rotor's is added to both, about its axis.
-
-        With it on the driven link alone, the servos' damping shakes the light trunk apart below 400 Hz.
-        """
-        bullet = self.bullet
-        for joint, rotor_kg_m2 in zip(self._joints, self.motors.rotors_kg_m2, strict=True):
-            info = bullet.getJointInfo(self._body, joint)
-            rotor = [abs(part) * rotor_kg_m2 for part in info[13]]
-            for link in (joint, info[16]):
-                inertia = map(sum, zip(bullet.getDynamicsInfo(self._body, link)[2], rotor, strict=True))
-                bullet.changeDynamics(self._body, link, localInertiaDiagonal=list(inertia))
-
-    def _fixed(self, shape: int, at: Sequence[float], quaternion: Sequence[float] = (0, 0, 0, 1)) -> int:
-        body = self.bullet.createMultiBody(0, shape, -1, at, quaternion, useMaximalCoordinates=True)
-        self.bullet.changeDynamics(body, -1, lateralFriction=1)  # Bullet multiplies the two bodies' values.
-        return body
 
     def add_fixed(self, shape: Shape) -> int:
         """Returns its body's number."""
-        return self._fixed(self._collider(shape), shape.at_m, shape.quaternion)
-
-    def _collider(self, shape: Shape) -> int:
-        bullet, half = self.bullet, [side_m / 2 for side_m in shape.size_m]
-        form = {"box": bullet.GEOM_BOX, "cylinder": bullet.GEOM_CYLINDER, "sphere": bullet.GEOM_SPHERE}
-        return bullet.createCollisionShape(form[shape.form], half[0], half, shape.size_m[2])
-
-    def _object(self, item: Item) -> int:
-        bullet, shape = self.bullet, scenery.item(item)
-        body = bullet.createMultiBody(
-            item.mass_kg, self._collider(shape), -1, shape.at_m, useMaximalCoordinates=True
-        )
-        bullet.changeDynamics(
-            body,
-            -1,
-            lateralFriction=OBJECT_FRICTION,
-            rollingFriction=BALL_ROLLING_FRICTION_M if item.shape == "ball" else 0.0,
-            activationState=bullet.ACTIVATION_STATE_ENABLE_SLEEPING,
-        )
-        return body
+        return self._engine.add_fixed(shape)
 
     def command(self, targets: Targets) -> None:
         """Sets the motors' targets, which they keep until the next call."""
@@ -121,49 +94,64 @@ class Physics:
 
     def advance(self) -> None:
         """Steps the motors and the dynamics by `TICK_S`."""
-        bullet, body, joints = self.bullet, self._body, self._joints
+        engine, self._tick_steps = self._engine, []
         for _ in range(self._steps):
-            self.angles_rad, speeds, _, _ = zip(*bullet.getJointStates(body, joints), strict=True)
-            torques = self.motors.step(self.angles_rad, speeds)
-            bullet.setJointMotorControlArray(body, joints, bullet.TORQUE_CONTROL, forces=torques.tolist())
-            bullet.stepSimulation()
-        self.head = self._frame(body)
+            engine.step(torques_nm := self.motors.step(self.angles_rad, self._speeds_rad_s))
+            self.angles_rad, self._speeds_rad_s = engine.joints()
+            self._tick_steps.append((torques_nm, self._speeds_rad_s))
+        self.head = engine.link_frame(ROOT)
+        for move in self._ground.follow(self._centre()) if self._ground else ():
+            engine.move_block(*move)
 
     def tick(self) -> None:
         """Advances, and notes what the robot then touches."""
         self.advance()
-        contacts = self.bullet.getContactPoints(self._body)
-        pressed = {(point[2], point[3]) for point in contacts if point[9] > 0}  # Body, our link and force.
-        self.touched = {other for other, _ in pressed}
-        held_by = [{other for other, link in pressed if link == jaw} for jaw in self._mandibles]
+        contacts = self._contacts = self._engine.contacts()
+        self.touched = {contact.body for contact in contacts}
+        held_by = [{each.body for each in contacts if each.link == jaw} for jaw in self._mandibles]
         self.gripped = set.intersection(*held_by) if held_by else set()
 
-    def pressing_links(self) -> set[str]:
-        """The names of the robot's links that press on anything, such as the feet that are down."""
-        contacts = self.bullet.getContactPoints(self._body)
-        return {self._link_names[point[3]] for point in contacts if point[9] > 0}
+    def joints(self) -> Joints:
+        """After a tick."""
+        torques_nm, speeds_rad_s = map(np.array, zip(*self._tick_steps, strict=True))
+        power_w = float(np.maximum(torques_nm * speeds_rad_s, 0).sum()) / self._steps
+        columns = self.angles_rad, self._speeds_rad_s, (torques_nm.sum(axis=0) / self._steps).tolist()
+        angles, speeds, torques = (dict(zip(self._joint_names, each, strict=True)) for each in columns)
+        return Joints(angles, speeds, torques, power_w)
 
-    def _frame(self, body: int, link: int = -1) -> Frame:
-        if link < 0:
-            position, quaternion = self.bullet.getBasePositionAndOrientation(body)
-            if body == self._body and any(self._to_root_m):
-                position = self.bullet.multiplyTransforms(
-                    position, quaternion, self._to_root_m, (0, 0, 0, 1)
-                )[0]
-        else:
-            position, quaternion = self.bullet.getLinkState(body, link)[:2]
-        return (*position, *quaternion)
+    def feet(self) -> Feet:
+        """After a tick."""
+        forces_n, points_m, belly_n = dict.fromkeys(self._feet, (0.0, 0.0, 0.0)), {}, 0.0
+        for link, _, at_m, (x, y, z) in self._contacts:
+            if before := forces_n.get(link):
+                forces_n[link], points_m[link] = (before[0] + x, before[1] + y, before[2] + z), at_m
+            else:
+                belly_n += z
+        return Feet({foot: foot in points_m for foot in self._feet}, forces_n, points_m, belly_n)
+
+    def lock(self, joint: str) -> None:
+        """Its gears seize where they are."""
+        self._engine.lock(self._joint_names.index(joint))
+        self.let_go_limp(joint)
+
+    def let_go_limp(self, joint: str) -> None:
+        """Its motor gives no more torque."""
+        self.motors.cut(self._joint_names.index(joint))
+
+    def lose(self, leg: str) -> None:
+        """It breaks off below its servos, which stay on the body, and stop."""
+        self._engine.make_intangible(leg)
+        for joint in self.chassis.joints_of(leg):
+            self.lock(joint)
 
     def cast_from_head(self, starts: Sequence[Vector], ends: Sequence[Vector]) -> list[float]:
         """How far along each ray, given in the head's frame, it first hits something; 1 if never."""
-        if any(self._to_root_m):
-            starts, ends = (np.add(points, self._to_root_m).tolist() for points in (starts, ends))
-        hits = self.bullet.rayTestBatch(starts, ends, parentObjectUniqueId=self._body)
-        return [hit[2] for hit in hits]
+        starts, ends = ([frames.placed(self.head, point) for point in points] for points in (starts, ends))
+        return self._engine.cast(starts, ends)
 
     def from_head(self, offset_m: Vector) -> Point:
         """The place on the floor under a point in the head's frame."""
-        return self.bullet.multiplyTransforms(self.head[:3], self.head[3:], offset_m, (0, 0, 0, 1))[0][:2]
+        return frames.placed(self.head, offset_m)[:2]
 
     def tips(self) -> Point:
         """The place on the floor under the robot's front."""
@@ -173,9 +161,13 @@ class Physics:
         """Its front, and each segment's centre."""
         return [self.tips(), *((x, y) for x, y, *_ in map(self._segment_frame, range(self.robot.segments)))]
 
+    def _centre(self) -> Point:
+        pose = self.pose()
+        return pose.x_m, pose.y_m
+
     def _segment_frame(self, index: int) -> Frame:
         if not self.robot.rigid:
-            return self._frame(self._body, self._spine[index])
+            return self._engine.link_frame(f"segment_{index}")
         return (*self.from_head((-index * self.robot.segment.length_m, 0, 0)), *self.head[2:])
 
     def mandibles_shut_on(self, frame: Frame) -> bool:
@@ -185,16 +177,14 @@ class Physics:
         return shut and math.dist(frame[:2], self.head[:2]) < self.base.front_m - self.base.sensors_m
 
     def object_frames(self) -> list[Frame]:
-        return [self._frame(body) for body in self.objects]
+        return self._engine.loose_frames()
 
     def pose(self) -> Pose:
         """Of the middle segment, or midway between the middle two."""
-        frames = [self._segment_frame((self.robot.segments - before) // 2) for before in (1, 0)]
-        yaws = [self.bullet.getEulerFromQuaternion(frame[3:])[2] for frame in frames]
+        front, back = (self._segment_frame((self.robot.segments - before) // 2) for before in (1, 0))
+        yaws = frames.yaw_rad(front), frames.yaw_rad(back)
         heading = math.atan2(sum(map(math.sin, yaws)), sum(map(math.cos, yaws)))
-        return Pose(
-            (frames[0][0] + frames[1][0]) / 2, (frames[0][1] + frames[1][1]) / 2, math.degrees(heading)
-        )
+        return Pose((front[0] + back[0]) / 2, (front[1] + back[1]) / 2, math.degrees(heading))
 
     def close(self) -> None:
-        self.bullet.disconnect()
+        self._engine.close()

@@ -10,7 +10,7 @@ from schemas.body import TICK_S
 from schemas.description import Ranges
 from schemas.shapes import Vector
 from schemas.world import World
-from sim import scenery
+from sim import frames, scenery
 from sim.physics import Physics
 from sim.ultrasound import Reflectors
 
@@ -77,12 +77,12 @@ class Sonars:
 
     def _ping(self, bearing_deg: float) -> float:
         physics, ranges = self._physics, self._ranges
-        rotation = np.reshape(physics.bullet.getMatrixFromQuaternion(physics.head[3:]), (3, 3))
+        rotation = np.transpose(frames.axes(physics.head))
         bearing = cmath.rect(1, math.radians(bearing_deg))
         x, y, z = rotation @ (bearing.real, bearing.imag, 0)
         axis = math.atan2(y, x), math.atan2(z, math.hypot(x, y))
-        frames = physics.object_frames()
-        loose = [replace(shape, at_m=frame[:3]) for shape, frame in zip(self._objects, frames, strict=True)]
+        lying = zip(self._objects, physics.object_frames(), strict=True)
+        loose = [replace(shape, at_m=frame[:3]) for shape, frame in lying]
         sensor = (rotation @ self._mount + physics.head[:3]).tolist()
         for way in self.reflectors.echoes(sensor, axis, ranges.cone_deg, loose, self._rng.standard_normal()):
             sight = way * max(1 - SHORT_M / abs(way), 0.5)

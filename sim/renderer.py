@@ -12,7 +12,7 @@ from schemas.robots.anatomy import Chassis
 from schemas.shapes import Shape
 from schemas.world import TILE_M, Colour, World
 from sim import scenery, textures
-from sim.bullet import Bullet
+from sim.engines.bullet_client import Bullet
 
 FLOOR_M = 24.0  # The side of the floor, which moves with the viewer by whole tiles.
 POST_FACES = 20  # PyBullet's own cylinder has many more, and each costs time.

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from schemas.shapes import Form, Shape
 from schemas.sightings import MARKER_BAND_M, MARKER_DIAMETER_M
 from schemas.world import Agent, Colour, Furniture, Item, Point, Wall, World
-from sim import textures
+from sim import terrain, textures
 
 MAGENTA = (0.9, 0.05, 0.75)
 FORMS: dict[str, Form] = {"cylinder": "cylinder", "ball": "sphere", "cube": "box"}
 
 
 def fixed(world: World) -> list[Shape]:
-    return [*walls(world), *markers(world), *map(agent, world.agents)]
+    return [*walls(world), *markers(world), *map(agent, world.agents), *terrain.stairs(world)]
 
 
 def walls(world: World) -> list[Shape]:

@@ -23,7 +23,7 @@ class Scorer:
         self._last_touch: dict[int, int] = {}
         self._ticks = 0
         self._reached: list[int] = []
-        self._carried: set[int] = set()
+        self._carried: set[int | None] = set()
 
     def admit(self, agent: Agent, body: int) -> None:
         """Scores one more agent."""
@@ -35,7 +35,7 @@ class Scorer:
         """Call it once a tick."""
         self._ticks += 1
         self._carried |= self._physics.gripped
-        for body in self._physics.touched & self._penalties.keys():
+        for body in self._penalties.keys() & self._physics.touched:
             if self._ticks - self._last_touch.get(body, -SEPARATE_TOUCH_TICKS) >= SEPARATE_TOUCH_TICKS:
                 self._collisions[self._penalties[body]] += 1
             self._last_touch[body] = self._ticks

@@ -6,6 +6,7 @@ import numpy as np
 
 from schemas.body import TICK_S, Senses
 from schemas.world import World
+from sim import frames
 from sim.physics import Physics
 from sim.range_sensors import Lasers, Sonars
 
@@ -33,13 +34,14 @@ class Sensors:
         ranges_m = self.ranges.read() if self.ranges else ()
         if not physics.robot.imu:
             return Senses(ranges_m, None, gripping=bool(physics.gripped), freezes=freezes)
-        roll, pitch, yaw = map(math.degrees, physics.bullet.getEulerFromQuaternion(physics.head[3:]))
+        pitch, roll = map(math.degrees, frames.tilt_rad(physics.head, physics.up))
+        yaw = math.degrees(frames.yaw_rad(physics.head))
         turned_deg, self._yaw_deg = math.remainder(yaw - self._yaw_deg, 360), yaw
         self._heading_deg += turned_deg * self._scale + self._bias_deg_s * TICK_S
         return Senses(
             ranges_m,
             math.remainder(self._heading_deg + ANGLE_NOISE_DEG * heading_noise, 360),
-            ANGLE_NOISE_DEG * pitch_noise - pitch,
+            ANGLE_NOISE_DEG * pitch_noise + pitch,
             ANGLE_NOISE_DEG * roll_noise + roll,
             gripping=bool(physics.gripped),
             freezes=freezes,

@@ -1,6 +1,6 @@
 """A robot in its world, with its senses, its camera and a scorer."""
 
-import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import cv2
@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from schemas.body import FRAME_TICKS, TICK_S, Senses, Targets
 from schemas.description import Description
+from schemas.mechanics import EngineName
 from schemas.media import Image
 from schemas.operator import Taken
 from schemas.phrase import Phrase
 from schemas.robots.kinds import chassis_of
-from schemas.world import Drop, Scene, Start, Truth
+from schemas.world import Drop, Scene, Truth
 from sim import dropping, scenery, textures
 from sim.camera import HeadCamera
 from sim.drivetrain import Drivetrain
@@ -39,17 +40,22 @@ class Simulation:
         snapshot: str,
         rate_hz: int = RATE_HZ,
         vocabulary: str = "",
+        engine: EngineName = "pybullet",
+        lie: Mapping[str, float] | None = None,
     ) -> None:
-        """`world` is a name or a file, and `snapshot` a file to save the run in, or empty."""
+        """`world` is a name or a file, and `snapshot` a file to save the run in, or empty.
+
+        `lie` changes fields of the world's terrain.
+        """
         cv2.setNumThreads(1)
         self.robot, chassis = robot, chassis_of(robot)
-        self._world = load_world(world, chassis.base, rng, vocabulary)
-        self._physics = Physics(chassis, self._world, rate_hz)
-        _move_to_start(self._physics, self._world.start)
+        loaded = load_world(world, chassis.base, rng, vocabulary)
+        self._world = replace(loaded, terrain=replace(loaded.terrain, **lie or {}))
+        self.physics = Physics(chassis, self._world, rate_hz, engine, rng)
         self._renderer = Renderer(self._world)
-        self._sensors = Sensors(self._physics, self._world, rng)
+        self._sensors = Sensors(self.physics, self._world, rng)
         self._camera = robot.camera and HeadCamera(robot.camera, chassis.ride_height_m, self._renderer, rng)
-        self._scorer = Scorer(self._world, self._physics)
+        self._scorer = Scorer(self._world, self.physics)
         self._targets = Targets((0.0,) * len(robot.joints()))
         self._drivetrain = None
         if robot.wheels and robot.wheels.dead_band:
@@ -76,7 +82,7 @@ class Simulation:
         if self._drivetrain:
             self._drivetrain.ask(targets.wheels_rad_s)
         else:
-            self._physics.command(targets)
+            self.physics.command(targets)
 
     def power(self, angles_rad: tuple[float, ...], powers: tuple[float, float]) -> None:
         """The same from a board, which gives each wheel a share of full power."""
@@ -87,12 +93,12 @@ class Simulation:
 
     def tick(self, freezes: int = 0) -> Senses:
         if drivetrain := self._drivetrain:
-            self._physics.command(replace(self._targets, wheels_rad_s=tuple(drivetrain.free_speeds_rad_s())))
-        self._physics.tick()
+            self.physics.command(replace(self._targets, wheels_rad_s=tuple(drivetrain.free_speeds_rad_s())))
+        self.physics.tick()
         self._scorer.watch()
         senses = self._sensors.read(freezes)
         if drivetrain:
-            return replace(senses, wheels_rad=drivetrain.counted_rad(self._physics.angles_rad[-2:]))
+            return replace(senses, wheels_rad=drivetrain.counted_rad(self.physics.angles_rad[-2:]))
         return senses
 
     def look(self) -> tuple[Truth, Image | None]:
@@ -112,32 +118,18 @@ class Simulation:
     def drop(self, drop: Drop) -> Taken:
         """Puts an agent into the world, if there is room."""
         label = drop.texture or textures.KNOWN[drop.kind]
-        if isinstance(agent := dropping.place(drop, self._world, self._physics), Phrase):
+        if isinstance(agent := dropping.place(drop, self._world, self.physics), Phrase):
             return Taken(label, agent)
         self._world = replace(self._world, agents=(*self._world.agents, agent))
         self._renderer.add(shape := scenery.agent(agent))
         self._drawn = None
         if isinstance(self._sensors.ranges, Sonars):
             self._sensors.ranges.reflectors.add(shape)
-        self._scorer.admit(agent, self._physics.add_fixed(shape))
+        self._scorer.admit(agent, self.physics.add_fixed(shape))
         return Taken(label)
 
     def close(self) -> None:
         if self._snapshot:
             self._snapshot.finish(self._renderer)
-        self._physics.close()
+        self.physics.close()
         self._renderer.close()
-
-
-def _move_to_start(physics: Physics, start: Start) -> None:
-    """The robot is the last body to have been made, and stands at the origin."""
-    if start == Start():
-        return
-    bullet = physics.bullet
-    body = bullet.getBodyUniqueId(bullet.getNumBodies() - 1)
-    shift = (*start.at, 0), bullet.getQuaternionFromEuler((0, 0, math.radians(start.heading_deg)))
-    bullet.resetBasePositionAndOrientation(
-        body, *bullet.multiplyTransforms(*shift, *bullet.getBasePositionAndOrientation(body))
-    )
-    position, quaternion = bullet.multiplyTransforms(*shift, physics.head[:3], physics.head[3:])
-    physics.head = (*position, *quaternion)

@@ -91,8 +91,9 @@ def test_its_commands(page, users_files, tmp_path):
         assert 0.5 < math.dist((pose["x_m"], pose["y_m"]), (-1, 1)) < 0.9
 
 
-def test_the_python_pages_examples_run_in_order(tmp_path):
-    blocks = BLOCK.findall((ROOT / "docs/python.md").read_text())
+@pytest.mark.parametrize("name", ["python", "laboratory"])
+def test_its_python_examples_run_in_order(name, tmp_path):
+    blocks = BLOCK.findall((ROOT / f"docs/{name}.md").read_text())
     script = "\n".join(block for language, block in blocks if language == "python")
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, timeout=300)
     assert done.returncode == 0, done.stderr.decode()

@@ -10,11 +10,13 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from actors.cpg.oscillators import Oscillators
-from actors.cpg.patterns import HEIGHTS, PATTERNS, Pattern
+from actors.cpg.oscillators import Coupling, Oscillators
+from actors.cpg.patterns import ALTERNATING, HEIGHTS, PATTERNS, WAVE, Pattern
+from actors.cpg.style import USUAL, Style
 from schemas.body import TICK_S, Drive, Odometry, Targets, towards
+from schemas.errors import InputError
 from schemas.robots.anatomy import MANDIBLE_RAD_S, MANDIBLES_SHUT_RAD
-from schemas.robots.legged import PACES_HZ, LeggedChassis
+from schemas.robots.legged import LEAST_FRICTION, PACES_HZ, LeggedChassis
 
 SLOWEST_HZ = 1.5  # Below this, steps shorten instead: a slow wave rocks the head.
 FASTEST_HZ = 3.0  # Where an MG90S runs out of speed.
@@ -28,6 +30,10 @@ BEND_RAD_S = 0.6  # Slow enough for each foot to step across, and not be dragged
 # by hand, for exact turns at every length of body, which benchmarks/walking.py measures.
 TWISTING_SHARE = 0.8
 
+SLOPE_S = 0.7  # The pitch is averaged over this long, which is more than a stride.
+LEVEL_RAD = math.radians(4)  # Less may be the head's own lean, or the IMU's mounting.
+LEAST_GRIP = 0.2  # Of a stride. On a steeper slope it only slides, and odometry must not run backward.
+
 LONGEST_FLAT_PIVOT = 10  # Segments. A longer body takes its end legs off the floor to turn, as they drag.
 ENDS_UP_RAD = 0.65  # By this much.
 LEAST_REACH_SHARE = 0.2  # For a leg so upright that standing tall brings its foot under the hip.
@@ -36,12 +42,16 @@ LEAST_REACH_SHARE = 0.2  # For a leg so upright that standing tall brings its fo
 class Gait:
     """The legs' targets and the odometry that they give, a tick at a time."""
 
-    def __init__(self, chassis: LeggedChassis, pattern: Pattern | None = None) -> None:
+    def __init__(self, chassis: LeggedChassis, pattern: Pattern | None = None, style: Style = USUAL) -> None:
         """`pattern` replaces the one that suits the body."""
-        self._pattern = pattern or PATTERNS[chassis.gait]
+        self._pattern, self._style = pattern or PATTERNS[chassis.gait], style
         robot = self._robot = chassis.robot
         self._chassis, self._legs = chassis, 2 * robot.segments
-        self.oscillators = Oscillators(robot.segments, self._pattern.coupling)
+        self.oscillators = _oscillators(robot.segments, self._pattern.coupling, style)
+        self._swing_rad = chassis.swing_rad if style.swing_rad is None else style.swing_rad
+        self._swing_rad = min(self._swing_rad, robot.limits_rad.swing)
+        sweep_share = math.sin(self._swing_rad) / (math.sin(chassis.swing_rad) or 1)
+        self._stride_share = (style.stride_share or 1) * sweep_share
         self._limits = np.array([joint.limit_rad for joint in robot.joints()])
         self._angles_rad = np.zeros_like(self._limits)
         self.targets, self.odometry = Targets(tuple(self._angles_rad.tolist())), Odometry()
@@ -49,6 +59,9 @@ class Gait:
         self._stopped_rad, self._stopped_share = np.zeros(self._legs), 0.0
         self._height = self._bend_rad = self._mandible_rad = 0.0
         self._set_height(0.0)
+        self.pitch_rad = self._slope_rad = 0.0
+        """The IMU's latest, positive nose up, and its mean over the last strides."""
+        self._friction = max(robot.leg.friction if robot.leg else 0.0, LEAST_FRICTION)
         from_middle = np.repeat(np.linspace(-1, 1, robot.segments), 2)
         self._ends_up_rad = ENDS_UP_RAD * from_middle**2 if robot.segments > LONGEST_FLAT_PIVOT else 0.0
 
@@ -62,11 +75,10 @@ class Gait:
         """A tick of following `drive`, within every servo's range and speed."""
         self._follow(drive)
         robot, chassis, wanted = self._robot, self._chassis, np.empty_like(self._limits)
-        busiest_hz = max(abs(self._left_hz), abs(self._right_hz), chassis.tempo * SLOWEST_HZ)
-        rhythm_hz = min(busiest_hz, chassis.tempo * FASTEST_HZ)
+        rhythm_hz, busiest_hz = self._cadence(max(abs(self._left_hz), abs(self._right_hz)))
         excitatory, _, motor = self.oscillators.advance(rhythm_hz * TICK_S)
         swings, lifts = wanted[chassis.swings], wanted[chassis.lifts]
-        sweep, gain = self._pattern.sweep_centre - motor, 2 * chassis.swing_rad / busiest_hz
+        sweep, gain = self._pattern.sweep_centre - motor, 2 * self._swing_rad / busiest_hz
         swings[0::2] = sweep[0::2] * (gain * self._left_hz)
         swings[1::2] = sweep[1::2] * (gain * self._right_hz)
         swings += self._stopped_share * self._stopped_rad
@@ -76,13 +88,39 @@ class Gait:
         if robot.has_knees:
             lifts[:], wanted[chassis.knees] = self._straightened(swings, lifts)
         wanted[chassis.bends] = 2 * self._bend_rad / (robot.segments - 1)
+        if self._style.undulation_rad and not robot.rigid:  # Each segment turns as its left leg swings.
+            share = (self._left_hz + self._right_hz) / busiest_hz
+            wanted[chassis.bends] += np.diff(sweep[0::2]) * (share * self._style.undulation_rad)
         wanted[chassis.mandibles] = self._mandible_rad
         max_step_rad = robot.servo.speed_rad_s * TICK_S
         low = np.maximum(self._angles_rad - max_step_rad, -self._limits)
         high = np.minimum(self._angles_rad + max_step_rad, self._limits)
         self._angles_rad = np.minimum(np.maximum(wanted, low), high)
         self.targets = Targets(tuple(self._angles_rad.tolist()))
-        self._estimate(drive.speed_m_s * rhythm_hz / busiest_hz, drive.turn_rad_s * rhythm_hz / busiest_hz)
+        share = self._stride_share * rhythm_hz / busiest_hz
+        self._estimate(drive.speed_m_s * share, drive.turn_rad_s * share)
+
+    def _cadence(self, pace_hz: float) -> tuple[float, float]:
+        """The oscillators' frequency, and the pace at which a side would take full steps.
+
+        A set frequency takes full steps from the ordinary pace up. Up to the slow pace it goes no faster than
+        it is asked, so that the robot can still brake, and creep up to a thing.
+        """
+        tempo = self._chassis.tempo
+        if not (rhythm_hz := self._style.frequency_hz):
+            full_hz = max(pace_hz, tempo * SLOWEST_HZ)
+            return min(full_hz, tempo * FASTEST_HZ), full_hz
+        slow_hz, ordinary_hz = tempo * PACES_HZ["slow"], tempo * PACES_HZ["ordinary"]
+        true_hz, pace_hz = max(rhythm_hz * self._stride_share, slow_hz), max(pace_hz, slow_hz)
+        return rhythm_hz, pace_hz / float(np.interp(pace_hz, (slow_hz, ordinary_hz), (slow_hz / true_hz, 1)))
+
+    def _grip(self, speed_m_s: float) -> float:
+        """The share of its stride that it keeps on this slope. Feet that slide lose more uphill."""
+        self._slope_rad += (self.pitch_rad - self._slope_rad) * TICK_S / SLOPE_S
+        if abs(self._slope_rad) < LEVEL_RAD or not speed_m_s:
+            return 1.0
+        climb = math.tan(self._slope_rad) * math.copysign(1, speed_m_s)
+        return max(1 - self._pattern.slope_slip * climb / self._friction, LEAST_GRIP)
 
     def _straightened(self, swings_rad: np.ndarray, lifts_rad: np.ndarray) -> np.ndarray:
         """Lifts and knees that have each foot as high as these lifts alone would, but on a straight line."""
@@ -101,9 +139,10 @@ class Gait:
     def _follow(self, drive: Drive) -> None:
         if drive.height != self._height:
             self._set_height(towards(self._height, drive.height, TICK_S / HEIGHT_S))
+        grip = self._grip(drive.speed_m_s)
         if drive.moves:
-            pace_hz = drive.speed_m_s / self._stride_m
-            turn_hz = drive.turn_rad_s / self._chassis.turn_per_stride_rad
+            pace_hz = drive.speed_m_s / (self._stride_m * grip)
+            turn_hz = drive.turn_rad_s / (self._chassis.turn_per_stride_rad * grip)
             ordinary_hz = self._chassis.tempo * PACES_HZ["ordinary"]
             curve = min(max(pace_hz / ordinary_hz, 0), 1) * turn_hz / ordinary_hz
             bend_rad = CURVE_BEND_RAD * min(max(curve, -1), 1) + drive.bend_rad
@@ -140,7 +179,26 @@ class Gait:
             for values in (pattern.stance_rad, pattern.step_rad, pattern.stride_shares)
         )
         self._step_rad += pattern.sag_rad * self._chassis.traits.load
+        if self._style.lift_rad is not None:
+            self._step_rad = self._style.lift_rad
         if not self._robot.has_knees:  # With no knee, standing tall tucks the feet in.
             limb, ordinary_rad = self._chassis.limb, pattern.stance_rad[HEIGHTS.index(0)]
             share *= max(limb.foot(self._stance_rad).real / limb.foot(ordinary_rad).real, LEAST_REACH_SHARE)
         self._stride_m = share * self._chassis.stride_m
+
+
+def _oscillators(segments: int, usual: Coupling, style: Style) -> Oscillators:
+    """A set lag needs a chain in which each segment drives only the next, as in the wave.
+
+    Undulation lengthens the stride only if a segment's two legs take turns, as a centipede's do.
+    """
+    has_lag = style.phase_lag_deg is not None
+    if style.undulation_rad and usual == WAVE.coupling:
+        usual = ALTERNATING
+    if has_lag and usual.behind <= 0:
+        usual = ALTERNATING
+    given = style.coupling_own, style.coupling_behind, style.coupling_opposite, style.coupling_beside
+    coupling = Coupling(*(old if new is None else new for old, new in zip(usual, given, strict=True)))
+    if has_lag and (coupling.beside or not coupling.behind):
+        raise InputError("cpg.phase_lag_deg needs a coupling_behind, and no coupling_beside.")
+    return Oscillators(segments, coupling, None if style.phase_lag_deg is None else style.phase_lag_deg / 360)

@@ -5,15 +5,19 @@
 8τ·dM/dt = −M + S(0.5·E)
 
 E_beside is the mean of the legs ahead and behind, so that an end leg is driven as hard as any other.
+E_behind may come by a slow axon, which lengthens the lag from one segment to the next by its delay.
 E is nearly a square wave. M sums it into nearly a triangle, which sweeps a foot at an even speed.
 """
 
+import cmath
 import math
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 
 from actors.neurons import MAX_RATE, naka_rushton
+from schemas.errors import InputError
 
 
 class Coupling(NamedTuple):
@@ -35,12 +39,14 @@ TIME_CONSTANTS = (1.0, 2.0, 8.0)  # Of E, I and M, in units of τ.
 STEP_TAUS = 0.25  # Euler's longest step.
 LOCKING_TAUS = 400.0  # Enough for the wave to pass down 16 segments.
 MEASURING_TAUS = 100.0  # Several periods, over which each neuron's range is found.
+LEAST_SPAN = 1.0  # Of a rate, out of 100. A neuron that varies by less is at rest, or dying down.
 
 
 class Oscillators:
     """Legs are in the order left, right for each segment from the head. They start locked in their gait."""
 
-    def __init__(self, segments: int, coupling: Coupling) -> None:
+    def __init__(self, segments: int, coupling: Coupling, lag_cycles: float | None = None) -> None:
+        """`lag_cycles` is of each segment after the one behind. It needs a `behind` and no `beside`."""
         legs = 2 * segments
         same, none = np.eye(legs), np.zeros((legs, legs))
         opposite = np.kron(np.eye(segments), [[0, 1], [1, 0]])
@@ -50,6 +56,9 @@ class Oscillators:
         self._weights = np.block(
             [[among, -same, none], [TO_INHIBITORY * same, none, none], [TO_MOTOR * same, none, none]]
         )
+        self._from_behind = np.vstack([coupling.behind * behind, none, none])
+        self._delay_taus, self._taus = 0.0, 0.0
+        self._past: deque[tuple[float, np.ndarray]] = deque()  # Times and every E, as far back as the delay.
         self._tonic = np.repeat([TONIC_STIMULUS, 0.0, 0.0], legs)
         self._per_tau = 1 / np.repeat(TIME_CONSTANTS, legs)
         self.rates = np.zeros(3 * legs)
@@ -58,11 +67,25 @@ class Oscillators:
         self.rates[:legs:2] = MAX_RATE / 2
         if coupling.beside:  # From one whole side, the two ends of a long body could lock out of step.
             self.excitatory[:] = np.resize([MAX_RATE / 2, 0, 0, MAX_RATE / 2], legs)
+        self._lock()
+        if lag_cycles is not None:
+            self._delay_taus = (lag_cycles - self._lag_cycles) % 1 * self._period_taus
+            self._lock()
+
+    def _lock(self) -> None:
+        """Lets the gait settle, and measures each neuron's range, the period and the lag."""
         self._run(LOCKING_TAUS)
         trace = np.array([self._run(STEP_TAUS).copy() for _ in range(round(MEASURING_TAUS / STEP_TAUS))])
         self._low, self._span = trace.min(axis=0), np.ptp(trace, axis=0)
         rises = np.flatnonzero(np.diff((trace[:, 0] > trace[:, 0].mean()).astype(int)) == 1)
+        if len(rises) < 2 or self._span.min() < LEAST_SPAN:
+            raise InputError("With these couplings the CPG's neurons do not oscillate. Try weaker ones.")
         self._period_taus = float(np.diff(rises).mean()) * STEP_TAUS
+        cycles = trace[rises[0] : rises[-1]]
+        head, second = (
+            np.exp(np.linspace(0, 1j * math.tau * (len(rises) - 1), len(cycles), False)) @ cycles[:, :3:2]
+        )
+        self._lag_cycles = cmath.phase(head / second) / math.tau
 
     def advance(self, cycles: float) -> np.ndarray:
         """Runs for this share of a period: τ sets the frequency, and changes nothing else.
@@ -75,5 +98,20 @@ class Oscillators:
         steps = math.ceil(taus / STEP_TAUS)
         step, rates = self._per_tau * (taus / steps), self.rates
         for _ in range(steps):
-            rates += step * (naka_rushton(self._weights.dot(rates) + self._tonic, HALF_RATE_STIMULUS) - rates)
+            stimuli = self._weights.dot(rates) + self._tonic
+            if self._delay_taus:
+                stimuli += self._from_behind.dot(self._delayed(taus / steps) - self.excitatory)
+            rates += step * (naka_rushton(stimuli, HALF_RATE_STIMULUS) - rates)
         return rates
+
+    def _delayed(self, step_taus: float) -> np.ndarray:
+        """Every E as it was one delay ago. Call it once a step."""
+        past, wanted = self._past, self._taus - self._delay_taus
+        past.append((self._taus, self.excitatory.copy()))
+        self._taus += step_taus
+        while len(past) > 1 and past[1][0] <= wanted:
+            past.popleft()
+        if len(past) == 1 or past[0][0] > wanted:
+            return past[0][1]
+        (then, before), (later, after) = past[0], past[1]
+        return before + (after - before) * ((wanted - then) / (later - then))

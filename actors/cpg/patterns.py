@@ -32,6 +32,8 @@ class Pattern(NamedTuple):
     """In a pivot the forward side grips better, by this share of the pace."""
     sideslip_rad: float
     """In a curve the body drifts inward, by this angle when it turns as hard as it pivots."""
+    slope_slip: float = 0.0
+    """The share of its stride that a climb takes, if the slope's tangent equals the feet's friction."""
 
 
 # A segment's legs move together, a fifth of a cycle after those behind.
@@ -46,7 +48,9 @@ WAVE = Pattern(
     starting_s=0.15,
     pivot_creep=0.16,
     sideslip_rad=0.4,
+    slope_slip=0.9,
 )
+ALTERNATING = Coupling(own=1.5, behind=0.2, opposite=-0.1)  # The wave, with its two sides half a cycle apart.
 # A bending body that is too short to stand on a wave. It rocks onto the legs that it lifts, so it steps low.
 SCURRY = Pattern(
     coupling=Coupling(own=1.5, behind=-0.1, opposite=-0.1),

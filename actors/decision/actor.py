@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+from msgspec import Meta
 from msgspec.structs import astuple
 
+from actors.decision.constants import USUAL, Constants
 from actors.decision.task import CONTROL_PERIOD_S, STAND, Velocity
 from actors.language import vocabulary
 from actors.skill import Skill
@@ -40,6 +42,22 @@ class Decision(Actor):
     leash: bool | None = None
     """Every order ends by itself within a set distance and time, as it must on a real robot.
     Unless it is set, only a robot with no range sensor is on the leash."""
+    stop_gap_m: Annotated[float, Meta(ge=0.03, le=0.8)] = USUAL.stop_gap_m
+    """The reflex leaves this much between an obstacle and the robot's front, or its back."""
+    braking_per_s: Annotated[float, Meta(ge=0.2, le=10)] = USUAL.braking_per_s
+    """The speed that it allows, for each metre beyond that gap."""
+    look_ahead_m: Annotated[float, Meta(ge=0.05, le=0.8)] = USUAL.look_ahead_m
+    """Steering minds what is this near its front: about a second's travel."""
+    lane_margin_m: Annotated[float, Meta(ge=0, le=0.8)] = USUAL.lane_margin_m
+    """It wants this much more room at each side than the body takes."""
+    avoidance: Annotated[float, Meta(ge=0, le=10)] = USUAL.avoidance
+    """How hard an obstacle neuron inhibits its direction. The usual value just silences the wanted one."""
+    restlessness: Annotated[float, Meta(ge=0, le=2)] = USUAL.restlessness
+    """The stimulus that exploration always has, as a share of a threat's or a lure's."""
+    fear_s: Annotated[float, Meta(ge=0.1, le=60)] = USUAL.fear_s
+    """The time constant of the neuron that remembers a threat."""
+    search_limit_s: Annotated[float, Meta(gt=0, le=86_400)] = USUAL.search_limit_s
+    """A search gives up after this long, as a floor with no walls has no end."""
 
     drive = Output(Drive)
     commands = Output(Command)
@@ -86,7 +104,8 @@ class Decision(Actor):
 
     def on_description(self, robot: Description) -> None:
         if not self._executive:
-            self._state = self._make_state(chassis_of(robot).base)
+            constants = Constants(*(getattr(self, name) for name in Constants._fields))
+            self._state = self._make_state(chassis_of(robot).base, constants)
             leash = not robot.ranges if self.leash is None else self.leash
             self._executive = self._make_executive(self._state, self._actions, self, leash)
             if self._senses:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from actors.decision.constants import USUAL, Constants
 from actors.neurons import MAX_RATE, naka_rushton
 
 HALF_RATE_STIMULUS = 30.0  # The σ of S.
@@ -16,7 +17,7 @@ class Motives:
     """
 
     NAMES = ("escape", "approach", "explore")
-    TAUS_S = np.array([0.1, 0.15, 0.15, 1.2])
+    TAUS_S = (0.1, 0.15, 0.15)
     WEIGHTS = np.array(  # A row for each neuron, fear last, and a column for each that it hears.
         [
             [0.2, 0.0, 0.0, 2.0],
@@ -26,17 +27,16 @@ class Motives:
         ]
     )
     STIMULUS = 100.0  # Of a threat or a lure, well into saturation.
-    RESTLESSNESS = 0.7  # The share of that which exploration always has.
 
-    def __init__(self) -> None:
+    def __init__(self, constants: Constants = USUAL) -> None:
+        self._restlessness, self._taus_s = constants.restlessness, np.array([*self.TAUS_S, constants.fear_s])
         self.rates = np.zeros(4)
 
     def step(self, threat: bool, lure: bool, step_s: float) -> str:
         """Returns the name of the strongest motive."""
-        stimuli = self.STIMULUS * np.array([threat, lure, self.RESTLESSNESS, threat]) + self.WEIGHTS.dot(
-            self.rates
-        )
-        self.rates += step_s / self.TAUS_S * (naka_rushton(stimuli, HALF_RATE_STIMULUS) - self.rates)
+        outside = self.STIMULUS * np.array([threat, lure, self._restlessness, threat])
+        stimuli = outside + self.WEIGHTS.dot(self.rates)
+        self.rates += step_s / self._taus_s * (naka_rushton(stimuli, HALF_RATE_STIMULUS) - self.rates)
         return self.NAMES[self.rates[:3].argmax()]
 
 
@@ -51,11 +51,11 @@ class DirectionRing:
     NEURONS = 36
     TAU_S = 0.08  # Two control periods, the quickest that Euler's method follows smoothly.
     WISH = 80.0  # The stimulus of the wanted direction. The opposite one gets a fifth of it.
-    AVOIDANCE = 1.2  # Enough for an obstacle neuron at full rate to silence the wanted direction.
     NEAR_EXCITATION, RIVALRY = 0.1, 0.25  # From a neuron to itself and its neighbours; to all the others.
     CROWDING = 120.0  # The stimulus of an obstacle neuron whose direction has no room at all.
 
-    def __init__(self) -> None:
+    def __init__(self, constants: Constants = USUAL) -> None:
+        self._avoidance = constants.avoidance
         self._angles = np.arange(self.NEURONS) * math.tau / self.NEURONS
         self._facing = np.exp(-1j * self._angles)
         neighbours = np.cos(self._angles[:, None] - self._angles) > math.cos(1.5 * math.tau / self.NEURONS)
@@ -74,7 +74,7 @@ class DirectionRing:
         share = step_s / self.TAU_S
         self.obstacle_rates += share * (crowding - self.obstacle_rates)
         wish = self.WISH * (0.6 + 0.4 * np.cos(self._angles - wanted_rad))
-        stimuli = wish - self.AVOIDANCE * self.obstacle_rates + self._weights.dot(self.rates)
+        stimuli = wish - self._avoidance * self.obstacle_rates + self._weights.dot(self.rates)
         self.rates += share * (naka_rushton(stimuli, MAX_RATE) - self.rates)
         winner = float(self._angles[self.rates.argmax()])
         # The ring is coarse, so the wish itself is followed when it is the winner's own.

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from actors.decision.circuits import DirectionRing, Motives
+from actors.decision.constants import USUAL, Constants
 from actors.decision.history import is_errand
 from actors.decision.navigation import floor_scan
 from actors.decision.navigation.coverage import Coverage
@@ -30,8 +31,6 @@ FULL_TURN_RAD = 0.45  # The error in heading that calls for a turn as hard as th
 HARDEST_TURN_SHARE = 1.3  # Of that pivot, however fast the pace: any harder, it overshoots.
 PIVOT_RAD = 0.9  # With a larger error the robot turns on the spot.
 SLOWING_IN_TURNS = 1 / 3  # The share of its speed that it gives up in a full turn, for the outer side's sake.
-LANE_MARGIN_M = 0.14  # Steering wants this much more room at each side than the body takes.
-LOOK_AHEAD_M = 0.4  # Beyond its front, steering minds what is within about a second's travel.
 OWN_M = 0.04  # A mark this near the surface of an object that it fetches is the object.
 DROPPED_S = 1.0  # The grip switch may flicker for less.
 ON_COURSE_RAD = 0.15  # A command that begins this near the last turn's aim makes up what that fell short.
@@ -48,8 +47,8 @@ DEPARTED_M = 0.1  # A command that moved it less, as a turn does, took it nowher
 class RobotState:
     """Tasks read it, and set its posture and its note."""
 
-    def __init__(self, base: MobileBase) -> None:
-        self.base, self.has_odometry = base, False
+    def __init__(self, base: MobileBase, constants: Constants = USUAL) -> None:
+        self.base, self.constants, self.has_odometry = base, constants, False
         self.pose = DeadReckoning(base)
         self.coverage, self._localiser = Coverage(), Localiser()
         self.map = ObstacleMap(base, self.coverage)
@@ -57,7 +56,8 @@ class RobotState:
         self._markers_seen_s = -math.inf
         self.objects = ObjectMemory()
         self.stall = StallDetector(base)
-        self.motives, self.directions, self.reflex = Motives(), DirectionRing(), Reflex(base)
+        self.motives, self.directions = Motives(constants), DirectionRing(constants)
+        self.reflex = Reflex(base, constants)
         self.now_s = 0.0
         self.ranges_answered_s = [0.0 for _ in base.ranges.bearings_deg] if base.ranges else []
         """When each range sensor last gave a valid reading."""
@@ -263,8 +263,8 @@ class RobotState:
     def steer(self, wanted_rad: float, within_m: float = math.inf) -> Velocity:
         """Heads the nearest way to `wanted_rad` that has room, minding only what is `within_m`."""
         self.aimed_rad = None
-        horizon_m = min(self.base.front_m + LOOK_AHEAD_M, within_m)
-        lane_m = self.base.half_width_m + LANE_MARGIN_M
+        horizon_m = min(self.base.front_m + self.constants.look_ahead_m, within_m)
+        lane_m = self.base.half_width_m + self.constants.lane_margin_m
         chosen_rad = self.directions.step(wanted_rad, self._around, lane_m, horizon_m, CONTROL_PERIOD_S)
         error_rad = self.pose.angle_to(chosen_rad)
         turn_rad_s = self.turn_for(error_rad)

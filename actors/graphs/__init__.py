@@ -28,5 +28,8 @@ EXPORTS = {
 }
 """The formats of `log export` that know this robot's messages, each with its function in this package."""
 
+SIDE_PANELS = ("exports.paths", "exports.portraits")
+"""The modules that `draw` the fields that they `fit`, with no time axis, at the side of `log plot`."""
+
 VIEWER = "actors.console.player:viewing"
 """A context manager that serves a replay's page for a log, and yields its address."""

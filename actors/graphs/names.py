@@ -15,6 +15,8 @@ ACTORS = {
     "Decision": "actors.decision.actor:Decision",
     "Cpg": "actors.cpg.actor:Cpg",
     "Wheels": "actors.wheels.actor:Wheels",
+    "StraightDriver": "actors.straight_driver:StraightDriver",
+    "GaitMeter": "sim.gait_meter:GaitMeter",
     "SimBody": "sim.actor:SimBody",
     "HwBody": "hw.actor:HwBody",
     "EmulatedBody": "hw.emulated:EmulatedBody",
@@ -23,6 +25,7 @@ ACTORS = {
 }
 
 MESSAGES = {
+    "Cells": "schemas.body:Cells",
     "Drive": "schemas.body:Drive",
     "Hold": "schemas.body:Hold",
     "Neurons": "schemas.body:Neurons",
@@ -46,6 +49,9 @@ MESSAGES = {
     "Arming": "schemas.hardware:Arming",
     "BodyState": "schemas.hardware:BodyState",
     "LinkCounts": "schemas.hardware:LinkCounts",
+    "Feet": "schemas.mechanics:Feet",
+    "GaitReport": "schemas.mechanics:GaitReport",
+    "Joints": "schemas.mechanics:Joints",
     "Audio": "schemas.media:Audio",
     "Frame": "schemas.media:Frame",
     "Image": "schemas.media:Image",

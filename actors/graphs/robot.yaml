@@ -86,7 +86,10 @@ actors:
 
   cpg:
     one_of:
-      legs: {use: "actors.cpg.actor:Cpg"}
+      legs:
+        use: actors.cpg.actor:Cpg
+        inputs:
+          senses: {from: body.senses, optional: true}
       wheels:
         use: actors.wheels.actor:Wheels
         inputs:
@@ -183,6 +186,8 @@ options:
     value: NAME
     help: the operator whose enrolled voice and signs to use
   robot: {set: body.robot, value: NAME|FILE, help: "millipede, car, elegoo, quadruped, hexapod, turtlebot, or your own"}
+  gait: {set: cpg.gait, value: sprint|FILE, help: "a walker's gait, such as tune writes"}
+  engine: {set: body.engine, value: pybullet|mujoco, help: the physics of a simulated or emulated body}
   gateway: {set: body.gateway, value: "HOST[:PORT]", help: "with --body hw, the robot's computer"}
   port: {set: body.serial_port, value: DEVICE, help: "with --body hw, the serial port of a robot on this computer"}
   camera: {set: body.camera_source, value: URL|DEVICE, help: "with --body hw, that robot's camera, such as an MJPEG address"}

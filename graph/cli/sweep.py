@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -15,15 +14,14 @@ import msgspec
 from tqdm import tqdm
 
 from graph.cli import options, run
-from graph.files import params
 from graph.files.check import check
 from graph.files.format import MAX_SEED, GraphFile
 from graph.launch import prepare
-from graph.launch.ray import connection, membership, services
 from graph.plan import Plan
 from graph.storage import destinations
+from graph.sweep import pool
 from graph.sweep.journal import Journal, Result
-from graph.sweep.tasks import Uploads, run_all
+from graph.sweep.tasks import Uploads
 from schemas.errors import InputError
 
 MAX_RUNS = 100_000  # Every plan is made, and held in memory, before the first run.
@@ -37,13 +35,8 @@ def sweep(parser: ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--seeds", metavar="0..99", help="a range with both ends, or a list")
     parser.add_argument("--vary", action="append", default=[], metavar="ACTOR.PARAM=A,B,C", help="may repeat")
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="(default: sweep-GRAPH)")
-    parser.add_argument("--workers", type=options.count, metavar="N", help="runs at once (default: cores)")
-    parser.add_argument("--duration", metavar="SECONDS", help="of each run")
-    options.add_set(parser)
-    options.add_address(parser)
-    parser.add_argument("--json", action="store_true", help="print the results as JSON")
-    parser.set_defaults(seed=None, fast=True)
-    file, args = run.parse_graph(parser, arguments)
+    pool.add_workers(parser)
+    file, args = run.parse(parser, arguments)
     varied = {k: v.split(",") for k, v in options.pairs(args.vary, "--vary", "ACTOR.PARAM=A,B,C").items()}
     uploads = Uploads()
     runs = [(settings, uploads.key(plan), plan) for settings, plan in _plans(file, args, varied)]
@@ -56,8 +49,12 @@ def sweep(parser: ArgumentParser, arguments: list[str]) -> int:
         journal = Journal(folder / JOURNAL)
         left = {key: plan for _, key, plan in runs if key not in journal.results}
         try:
-            if left:
-                _run(left, len(runs), uploads, journal, args)
+            with contextlib.closing(pool.Pool(journal, args, uploads)) as workers:
+                made = workers.run(left)
+                for _ in tqdm(
+                    made, total=len(runs), initial=len(runs) - len(left), unit="run", disable=not left
+                ):
+                    pass
         finally:
             done = [(settings, journal.results[key]) for settings, key, _ in runs if key in journal.results]
             _report(done, list(varied), folder)
@@ -73,8 +70,8 @@ def sweep(parser: ArgumentParser, arguments: list[str]) -> int:
 
 
 def _plans(file: GraphFile, args: Namespace, varied: dict[str, list[str]]) -> Iterator[tuple[Setting, Plan]]:
-    base = options.settings(args)
-    seeds = _seeds(args.seeds) if args.seeds else [file.graph.seed]
+    base = replace(options.settings(args), fast=True)
+    seeds = _seeds(args.seeds) if args.seeds else [check(file, base).seed]
     for count, values in enumerate(itertools.product(*varied.values()), 1):
         if count * len(seeds) > MAX_RUNS:
             raise InputError(f"That is more than the limit of {MAX_RUNS} runs.")
@@ -85,10 +82,11 @@ def _plans(file: GraphFile, args: Namespace, varied: dict[str, list[str]]) -> It
             name, _, key = target.partition(".")
             value = plan.actors[name].params[key]
             settings[target] = value if isinstance(value, int | float) else text
-        for name, actor in plan.actors.items():
-            actor.memory_key = None  # Every run starts from the same knowledge, and none changes it.
-            for path in params.paths(actor, "destination"):
-                raise InputError(f'In every run of the sweep, "{name}" would write the same file, {path}.')
+        unwritten = prepare.write_nothing(plan) + ([args.record] if args.record else [])
+        if unwritten and count == 1:
+            print(
+                f"A sweep does not write {unwritten[0]}. Any of its runs, made alone, would.", file=sys.stderr
+            )
         for seed in seeds:
             yield {"seed": seed} | settings, msgspec.structs.replace(plan, seed=seed)
 
@@ -102,21 +100,6 @@ def _seeds(text: str) -> list[int]:
             raise InputError(f'--seeds takes a range or a list, such as 0..99 or 1,5,8, not "{part}".')
         seeds += range(first, min(last, first + MAX_RUNS) + 1)
     return list(dict.fromkeys(seeds))
-
-
-def _run(left: dict[str, Plan], total: int, uploads: Uploads, journal: Journal, args: Namespace) -> None:
-    first = next(iter(left.values()))
-    prepare.fetch(first, list(first.actors))
-    with contextlib.ExitStack() as stack:
-        if args.address or membership.current():
-            ray = stack.enter_context(connection.connected(args.address, []))
-        else:
-            cores = args.workers or len(os.sched_getaffinity(0))
-            ray = stack.enter_context(services.embedded(min(cores, len(left))))
-        at_once = args.workers or 2 * int(ray.cluster_resources()["CPU"])
-        results = run_all(ray, left, uploads, at_once)
-        for key, result in tqdm(results, total=total, initial=total - len(left), unit="run"):
-            journal.add(key, result)
 
 
 def _report(done: list[tuple[Setting, Result]], varied: list[str], folder: Path) -> None:

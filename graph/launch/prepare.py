@@ -86,6 +86,15 @@ def files_to_write(plan: Plan, names: list[str]) -> list[Path]:
     return [Path(value) for value in dict.fromkeys(values)]
 
 
+def write_nothing(plan: Plan) -> list[Path]:
+    """For one run of many: it changes no learned state and writes no file. Returns the files that it had."""
+    files = files_to_write(plan, list(plan.actors))
+    for actor in plan.actors.values():
+        actor.memory_key = None
+        params.change_paths(classes.find(actor.use), actor.params, "destination", lambda _: "")
+    return files
+
+
 @contextmanager
 def blame(name: str) -> Iterator[None]:
     """Turns an exception in an actor's hook into a `RunError` that names the actor."""

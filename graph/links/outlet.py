@@ -45,6 +45,10 @@ class Outlet(Output[Any]):
     def _pool(self) -> Pool:
         return Pool()
 
+    @property
+    def is_read(self) -> bool:
+        return bool(self._readers or self.tap)
+
     def add_local(self, reader: Reader) -> None:
         """Adds a reader in the same loop."""
         self._local.append(reader)

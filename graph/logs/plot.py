@@ -66,13 +66,14 @@ def plot(log: Log, names: list[str], span_ns: tuple[int, int], target: Path) -> 
 
 
 def _figure(log: Log, panels: list[_Panel], span_ns: tuple[int, int]) -> Figure:
-    side = bundle.find("exports.paths")  # It draws the fields that it `fits`, with no time axis.
-    beside = [panel for panel in panels if panel.field and side.fits(panel.field, panel.values[0])]
+    sides = list(map(bundle.find, bundle.settings().SIDE_PANELS))
+    numbers = [panel for panel in panels if panel.field]
+    beside = {panel: side for panel in numbers for side in sides if side.fits(panel.field, panel.values[0])}
     series = [panel for panel in panels if panel not in beside]
     figure = Figure(figsize=(15 if beside else 10, max(5, 1.9 * len(series))), layout="constrained")
     figure.suptitle(f"{log.plan.name}, seed {log.plan.seed}")
     halves: Any = figure.subfigures(1, 2, width_ratios=(1, 2)) if beside and series else (figure, figure)
-    for row, panel in enumerate(beside, 1):
+    for row, (panel, side) in enumerate(beside.items(), 1):
         side.draw(halves[0].add_subplot(len(beside), 1, row, title=panel.name), panel.field, panel.values)
     for row, panel in enumerate(series, 1):
         axes = halves[1].add_subplot(len(series), 1, row, title=panel.name)
@@ -84,16 +85,28 @@ def _figure(log: Log, panels: list[_Panel], span_ns: tuple[int, int]) -> Figure:
 
 def _traces(axes: Axes, panel: _Panel) -> None:
     keys = list(dict.fromkeys(key for value in panel.values for key in value))
-    table = np.array([[value.get(key, np.nan) for value in panel.values] for key in keys])
+    table = np.array([[value.get(key, np.nan) for value in panel.values] for key in keys], float)
+    labels = [key.removeprefix(panel.field).lstrip(".") for key in keys]
+    if all(isinstance(value, bool) for value in panel.values[0].values()):
+        _bars(axes, panel.times_s, labels, table)
+        return
     if len(keys) > MAX_LINES:
         mesh = axes.pcolormesh(panel.times_s, range(len(keys)), table, shading="nearest", rasterized=True)
         axes.figure.colorbar(mesh, ax=axes, pad=0.01)
         axes.set_ylabel("index")
         return
-    for key, row in zip(keys, table, strict=True):
-        axes.plot(panel.times_s, row, linewidth=1, label=key.removeprefix(panel.field).lstrip("."))
+    for label, row in zip(labels, table, strict=True):
+        axes.plot(panel.times_s, row, linewidth=1, label=label)
     if len(keys) > 1:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=7)
+
+
+def _bars(axes: Axes, times_s: list[float], labels: list[str], table: np.ndarray) -> None:
+    """A row for each, black while it is true, as in a footfall diagram."""
+    axes.pcolormesh(times_s, range(len(labels)), table, shading="nearest", cmap="Greys", vmin=0, vmax=1)
+    axes.hlines(np.arange(len(labels) + 1) - 0.5, times_s[0], times_s[-1], "white", linewidth=1.5)
+    axes.set_yticks(range(len(labels)), labels, fontsize=6)
+    axes.invert_yaxis()
 
 
 def _timeline(axes: Axes, panel: _Panel) -> None:
@@ -109,7 +122,7 @@ def _numbers(payload: dict[str, Any], field: str) -> dict[str, float]:
     top = field.partition(".")[0]
     cells = flatten(top, payload.get(top))
     wanted = ((k, v) for k, v in cells if k == field or k.startswith((f"{field}.", f"{field}[")))
-    return {key: float(value) for key, value in wanted if isinstance(value, int | float)}
+    return {key: value for key, value in wanted if isinstance(value, int | float)}
 
 
 def _every_number(log: Log) -> list[str]:

@@ -1,5 +1,6 @@
 """Runs many plans as Ray tasks, each with a key that changes with all that its result depends on."""
 
+import contextlib
 import os
 import tempfile
 from collections.abc import Iterator
@@ -12,8 +13,7 @@ import xxhash
 from graph import classes
 from graph.files import mistakes, params
 from graph.launch import upload
-from graph.launch.launcher import launch
-from graph.launch.reporter import Reporter
+from graph.launch.stepper import Stepper
 from graph.links.wire import encode
 from graph.plan import Plan
 from graph.sweep.journal import Result
@@ -89,9 +89,18 @@ def run_one(encoded: bytes, pieces: Pieces, source: str) -> Result:
             upload.unpack(root, path, piece)
         plan = upload.relocate(msgspec.msgpack.decode(encoded, type=Plan), root, unpacked_here=True)
         try:
-            summary = launch(plan, True, Reporter(plan, lambda _: None)).summary
-        except (InputError, RunError) as error:
-            return {"error": str(error).replace(root, "")}
+            result = run_here(plan)
         finally:
             classes.forget(Path(root))
+    return {"error": result["error"].replace(root, "")} if "error" in result else result
+
+
+def run_here(plan: Plan) -> Result:
+    """The run's summary, or its error."""
+    try:
+        with contextlib.closing(Stepper(plan)) as stepper:
+            stepper.run_to_end()
+    except (InputError, RunError) as error:
+        return {"error": str(error)}
+    summary = stepper.summary()
     return {"host": os.uname().nodename} | {key: value for key, value in summary.items() if key != "actors"}

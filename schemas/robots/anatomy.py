@@ -80,6 +80,18 @@ class Chassis(ABC):
         """The servos and then the wheels, in the order of `Truth.angles_rad`."""
         return [*(joint.name for joint in self.robot.joints()), *self.wheel_joints]
 
+    def feet(self) -> list[str]:
+        """The links that it stands on: legs from the head back, or wheels."""
+        return [link.name for link in self.links() if link.name.startswith(("leg_", "wheel_"))]
+
+    def joints_of(self, foot: str) -> list[str]:
+        """Those that move nothing but this leg or wheel."""
+        links, joints = {link.name: link for link in self.links()}, []
+        while (hinge := links[foot].hinge) and not foot.startswith("segment_"):
+            joints.append(hinge.name)
+            foot = hinge.parent
+        return joints
+
     def _make_base(
         self, defect: Phrase | None = None, overhang_m: float = 0.0, **locomotion: Any
     ) -> MobileBase:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from actors.cpg import style
 from hw import calibration
 from hw.calibration import Calibration, CarCalibration, MotorCalibration, ServoCalibration
 from hw.uno.servo_map import ServoMap
@@ -24,6 +25,25 @@ def test_a_robot_description():
         Ranges(side_deg=40, cone_deg=20, max_m=3, height_m=0.09),
     )
     assert robot.joints()[-2:] == [Joint("mandible_left", 0.8, 70, 0), Joint("mandible_right", 0.8, 66, 4)]
+
+
+def test_a_gait():
+    parameters = dict.fromkeys(style.Style.__struct_fields__) | {
+        "gait": str(HERE / "gait.yaml"),
+        "lift_rad": 0.3,
+    }
+    assert list(style.changes(style.chosen(parameters)).values()) == [
+        2.5,
+        100,
+        0.5,
+        0.3,
+        0.1,
+        1.5,
+        0.2,
+        -0.1,
+        0,
+        1.2,
+    ]
 
 
 def test_a_world():

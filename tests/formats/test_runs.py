@@ -45,7 +45,7 @@ def test_a_version_1_drive_turns_in_radians_a_second():
 
 def test_a_replay_of_a_version_1_log_names_the_actors_that_have_changed(milpies):
     done = milpies("replay", HERE / "run.mcap", "--headless", status=1)
-    assert "  cpg: gained the output odometry" in done.stderr
+    assert "gained the output cells, odometry" in done.stderr
     assert "  decision: gained the input feedback, odometry" in done.stderr
     assert "milpies source" not in done.stderr
 

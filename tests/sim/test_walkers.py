@@ -59,8 +59,8 @@ def test_its_feet_fall_in_a_trot_or_in_tripods(name, together):
     for _ in range(200):
         gait.step(Drive(chassis.base.speeds_m_s["ordinary"]))
         physics.command(gait.targets)
-        physics.advance()
-        down.append([f"leg_{leg}" in physics.pressing_links() for leg in legs])
+        physics.tick()
+        down.append([physics.feet().contacts[f"leg_{leg}"] for leg in legs])
     physics.close()
     with_first = np.corrcoef(np.transpose(down[50:]))[0]
     assert {leg for leg, likeness in zip(legs, with_first, strict=True) if likeness > 0} == together
@@ -145,8 +145,8 @@ def test_a_positive_knee_moves_the_foot_outward_on_both_sides():
 
     def feet_left_m():
         for _ in range(50):
-            physics.advance()
-        return sorted(point[6][1] for point in physics.bullet.getContactPoints() if point[9] > 0)
+            physics.tick()
+        return sorted(y_m for _, y_m, _ in physics.feet().points_m.values())
 
     before = feet_left_m()
     angles_rad[chassis.knees] = 0.4

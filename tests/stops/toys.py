@@ -23,7 +23,7 @@ class WatchedBody(SimBody):
 
     def _tick(self):
         super()._tick()
-        physics = self._simulation._physics
+        physics = self._simulation.physics
         pose = physics.pose()
         self.posture.send(Posture((pose.x_m, pose.y_m), tuple(physics.motors.targets.tolist())))
 

@@ -4,7 +4,6 @@ import cmath
 import math
 
 from actors.decision.navigation import manoeuvres
-from actors.decision.navigation.reflex import STOP_GAP_M
 from actors.decision.state import RobotState
 from actors.decision.task import Task
 
@@ -60,5 +59,5 @@ def glance(state: RobotState, heading_rad: float) -> Task[float]:
                 body_m = (base.front_m - base.sensors_m) * math.cos(off_rad) + base.half_width_m * math.sin(
                     off_rad
                 )
-                frees_m.append((range_m - body_m - STOP_GAP_M) / math.cos(off_rad))
+                frees_m.append((range_m - body_m - state.constants.stop_gap_m) / math.cos(off_rad))
     return min(frees_m, default=0.0)

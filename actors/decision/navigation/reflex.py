@@ -5,11 +5,10 @@ import math
 
 import numpy as np
 
+from actors.decision.constants import USUAL, Constants
 from schemas.base import MobileBase
 
 SIDE_MARGIN_M = 0.03  # An echo this near the side of its lane is in the way too.
-STOP_GAP_M = 0.12  # Left between an obstacle and its front, or its back.
-BRAKING_PER_S = 2.5  # The speed allowed, for each metre beyond that gap.
 CREEP_M_S = 0.03  # Less than this is standing still.
 TURN_MARGIN_M = 0.05  # Left between an obstacle and any part of it, as it turns.
 WARY_M = 0.1  # With an echo this near its turning circle it turns gently, so that its sensors sway less:
@@ -20,12 +19,12 @@ TURN_AHEAD_RAD = 0.25  # What a pivot covers before it can stop.
 class Reflex:
     """Obstacles are points in the base's frame: ahead + i·left."""
 
-    def __init__(self, base: MobileBase) -> None:
-        self._base = base
+    def __init__(self, base: MobileBase, constants: Constants = USUAL) -> None:
+        self._base, self._constants = base, constants
         self.reach_m = math.hypot(max(base.front_m, base.back_m), base.half_width_m) + TURN_MARGIN_M
         """The radius that it needs to turn right round."""
 
-    def limit_speed(self, speed_m_s: float, obstacles: np.ndarray, stop_gap_m: float = STOP_GAP_M) -> float:
+    def limit_speed(self, speed_m_s: float, obstacles: np.ndarray, stop_gap_m: float | None = None) -> float:
         """Brakes for the nearest obstacle in its lane. One that is alongside its middle is not in the way."""
         base = self._base
         if speed_m_s > 0:  # On a short base, an echo right at the sensors must still count.
@@ -34,7 +33,7 @@ class Reflex:
             sign, from_m, end_m = -1, base.back_m / 2, base.back_m
         along = sign * obstacles.real[abs(obstacles.imag) < base.half_width_m + SIDE_MARGIN_M]
         gap_m = float(along[along > from_m].min(initial=np.inf)) - end_m
-        allowed = BRAKING_PER_S * (gap_m - stop_gap_m)
+        allowed = self._constants.braking_per_s * (gap_m - (stop_gap_m or self._constants.stop_gap_m))
         return sign * min(abs(speed_m_s), allowed) if allowed > CREEP_M_S else 0.0
 
     def limit_turn(self, turn_rad_s: float, obstacles: np.ndarray) -> float:

@@ -14,7 +14,6 @@ from schemas.phrase import Phrase
 from schemas.sightings import Kind
 from schemas.world import plain_name
 
-SEARCH_LIMIT_S = 600.0  # A floor with no walls has no end. A house takes half as long.
 APPROACH_LIMIT_S = 150.0  # Twice a walk across a house.
 FIRST_FRAME_S = 2.0  # A camera that gives nothing for this long is taken for dead.
 BESIDE_M, BESIDE_S = 0.6, 30.0  # So near a thing for so long, it will find no way in.
@@ -71,7 +70,7 @@ def seek(state: RobotState, wanted: Wanted, gap_m: float) -> Task[TrackedObject]
     """Ends facing a thing that is in view, about `gap_m` from its front."""
     yield from check_known(state, wanted)
     search, label = _search(state, wanted.label), wanted.label
-    until_s = state.now_s + SEARCH_LIMIT_S
+    until_s = state.now_s + state.constants.search_limit_s
     while state.now_s < until_s:
         if not wanted.recall(state):
             state.attending, state.note = None, Phrase(f"buscando: {label.es}", f"looking for {label.en}")
@@ -84,7 +83,7 @@ def seek(state: RobotState, wanted: Wanted, gap_m: float) -> Task[TrackedObject]
         if thing := (yield from approach(state, wanted, gap_m)):
             return thing
         wanted, search = wanted._replace(near=None), _search(state, label)
-    limit = f"{SEARCH_LIMIT_S:g} s"
+    limit = f"{state.constants.search_limit_s:g} s"
     raise TaskFailed(Phrase(f"no encontró {label.es} en {limit}", f"did not find {label.en} in {limit}"))
 
 

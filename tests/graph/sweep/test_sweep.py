@@ -68,9 +68,27 @@ def test_a_run_that_fails_is_reported_and_the_others_are_kept(chain, milpies, tm
         (["--seeds", "0..999999999999"], "limit of 100000 runs"),
         (["--vary", "scaler.gian=1,2"], 'Did you mean "gain"?'),
         (["--vary", "scaler.gain=1,x"], 'must be a number, not "x"'),
-        (["--set", "scaler.notes=a.txt"], "would write the same file"),
     ],
 )
 def test_bad_usage_is_refused_before_any_run(arguments, error, chain, milpies, tmp_path):
     assert error in milpies("sweep", chain, "--duration", 1, *arguments, cwd=tmp_path, status=2).stderr
     assert not (tmp_path / "sweep-graph").exists()
+
+
+def test_any_runs_command_line_may_be_swept_and_writes_none_of_its_files(milpies, tmp_path):
+    line = [
+        "robot",
+        "--fast",
+        "--local",
+        "--headless",
+        "--seed",
+        4,
+        "--say",
+        "avanza diez centímetros",
+        "--json",
+    ]
+    line += ["--record", "run.mcap", "--tag", "who=me", "--snapshot", "run.png"]
+    swept = milpies("sweep", *line, cwd=tmp_path)
+    assert "does not write" in swept.stderr and not list(tmp_path.glob("run.*"))
+    [row], alone = json.loads(swept.stdout)["runs"], json.loads(milpies(*line, cwd=tmp_path).stdout)
+    assert (row["seed"], row["digest"], row["clock_s"]) == (4, alone["digest"], alone["clock_s"])

@@ -1,0 +1,1 @@
+"""`milpies tune`: searches for a faster or a cheaper gait."""

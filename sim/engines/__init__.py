@@ -1,0 +1,1 @@
+"""The physics engines, each behind the few methods of `Engine`."""

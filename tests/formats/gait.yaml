@@ -1,0 +1,11 @@
+version: 1
+frequency_hz: 2.5
+phase_lag_deg: 100
+swing_rad: 0.5
+lift_rad: 0.7
+undulation_rad: 0.1
+coupling_own: 1.5
+coupling_behind: 0.2
+coupling_opposite: -0.1
+coupling_beside: 0
+stride_share: 1.2
