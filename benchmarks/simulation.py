@@ -1,4 +1,4 @@
-"""The graph's speed beside a bare PyBullet loop, in alternating rounds: python -m benchmarks.simulation
+"""The graph's speed beside a bare loop of its engine, in alternating rounds: python -m benchmarks.simulation
 
 The bare loop replays the graph's own joint targets in the same world, so it does the same physics, range
 rays and rendering, with no CPG, perception, decision, scoring, camera noise or messages.
@@ -9,11 +9,14 @@ import statistics
 import subprocess
 import sys
 import time
+import typing
 
 import numpy as np
 
+import graph
 from benchmarks.simulated_runs import Timed, simulate
-from schemas.body import FRAME_TICKS
+from schemas.body import FRAME_TICKS, TICK_S
+from schemas.mechanics import EngineName
 from schemas.robots.files import load_description
 from schemas.robots.kinds import chassis_of
 from schemas.world import World
@@ -54,7 +57,29 @@ def graph_run(order: str, world: str, *more: str) -> float:
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["wall_s"]
 
 
+def gait_rounds(engine: EngineName) -> None:
+    """The graph `gait` beside its physics alone, with no senses at all."""
+    with graph.Session("gait", options={"engine": engine}) as session:
+        targets = [
+            session.step(TICK_S) or session.latest("cpg.targets") for _ in range(round(DURATION_S / TICK_S))
+        ]
+    rounds = []
+    for _ in range(ROUNDS):
+        physics, began = Physics(chassis_of(load_description()), World(1), engine=engine), time.perf_counter()
+        for message in targets:
+            physics.advance()
+            physics.command(message)
+        bare_s = time.perf_counter() - began
+        physics.close()
+        summary = graph.run("gait", options={"engine": engine}, duration_s=DURATION_S, fast=True, local=True)
+        rounds.append((bare_s, summary["wall_s"]))
+    bare, local = (DURATION_S / statistics.median(times) for times in zip(*rounds, strict=True))
+    print(f"gait in {engine}: bare {bare:.1f}×, --local {local:.1f}× ({local / bare:.0%})")
+
+
 def main() -> None:
+    for engine in typing.get_args(EngineName):
+        gait_rounds(engine)
     for order, world in CASES:
         _, messages = simulate([order], world, SEED, DURATION_S, ["cpg.targets", "body.scene"])
         rounds = [

@@ -34,6 +34,8 @@ from schemas.robots.legged import LeggedChassis
 TRIAL_S = 5  # Four seconds are measured, which is eight ordinary strides.
 CHECK_S, CHECK_SEEDS = 10, 3  # The best gaits are tried again for longer, on seeds that the search never had.
 FINALISTS = 3
+LUCK, LUCKY_REPEATS = 0.02, 3
+"""If the seed changes the usual speed by this share, as on rough ground, each gait is tried so many times."""
 AGREEMENT = 0.2  # The most by which the engines' speeds may differ, as a share of the first's.
 
 Gait = dict[str, float]
@@ -42,7 +44,7 @@ Gait = dict[str, float]
 def tune(parser: ArgumentParser, arguments: list[str]) -> int:
     """Searches, checks the best gait in both engines, and writes it."""
     parser.add_argument("--for", dest="aim", choices=typing.get_args(Aim), default="speed")
-    parser.add_argument("--generations", type=options.count, default=15, metavar="N", help="(default: 15)")
+    parser.add_argument("--generations", type=options.count, default=20, metavar="N", help="(default: 20)")
     parser.add_argument("--out", type=Path, metavar="FILE", help="(default: gait-speed.yaml, and likewise)")
     pool.add_workers(parser)
     has_graph = bool(arguments) and not arguments[0].startswith("-")
@@ -113,32 +115,38 @@ class _Trials:
 
 
 def _tune(trials: _Trials, aim: Aim, generations: int) -> dict[str, Any]:
-    """Each generation has a seed of its own, so that no gait is fitted to one stretch of rough ground."""
+    """Each generation has seeds of its own, so that no gait is fitted to one stretch of rough ground."""
     usual = _report(trials.run([{}])[0])
     if usual["speed_m_s"] <= 0 or not usual["cost_of_transport"]:
         raise InputError(
             "The usual gait gets nowhere here, so there is nothing to improve on. Ease the terrain."
         )
-    optimiser = search.Search(trials.ranges, trials.seed)
-    tried: list[tuple[float, Gait]] = []
-    for generation in (progress := trange(generations, unit="generation", file=sys.stderr)):
-        gaits = optimiser.ask()
-        summaries = trials.run(gaits, seed=trials.seed + generation)
-        scores = [search.score(aim, summary.get("gait"), usual) for summary in summaries]
-        optimiser.tell(scores)
-        tried += zip(scores, gaits, strict=True)
-        progress.set_postfix_str(f"the best is {max(each for each, _ in tried):.2f} times the usual")
-    finalists = [gait for _, gait in sorted(tried, key=lambda each: -each[0])[:FINALISTS]]
-    reports = trials.check([{}, *finalists], trials.seed + generations)
-    best, _ = max(
-        zip([{}, *finalists], reports, strict=True), key=lambda each: search.score(aim, each[1], reports[0])
+    is_luck = (
+        abs(_report(trials.run([{}], seed=trials.seed + 1)[0])["speed_m_s"] / usual["speed_m_s"] - 1) > LUCK
     )
-    return _verify(trials, best, trials.seed + generations + CHECK_SEEDS)
+    repeats = LUCKY_REPEATS if is_luck else 1
+    searches = [search.Search(family, trials.seed) for family in search.families(trials.ranges)]
+    for generation in (progress := trange(generations, unit="generation", file=sys.stderr)):
+        optimiser = search.next_of(searches, generation)
+        gaits, first_seed = optimiser.ask(), trials.seed + generation * repeats
+        by_seed = [trials.run(gaits, seed=first_seed + each) for each in range(repeats)]
+        scores = [[search.score(aim, summary.get("gait"), usual) for summary in row] for row in by_seed]
+        optimiser.tell(list(map(statistics.fmean, zip(*scores, strict=True))))
+        tried = sorted((each for one in searches for each in one.tried), key=lambda each: -each[0])
+        progress.set_postfix_str(f"the best is {tried[0][0]:.2f} times the usual")
+    finalists, first_seed = [gait for _, gait in tried[:FINALISTS]], trials.seed + generations * repeats
+    reports = trials.check([{}, *finalists], first_seed)
+    best = max(range(len(finalists)), key=lambda index: search.score(aim, reports[1 + index], reports[0]))
+    return _verify(trials, aim, finalists[best], first_seed + CHECK_SEEDS)
 
 
-def _verify(trials: _Trials, gait: Gait, first_seed: int) -> dict[str, Any]:
+def _verify(trials: _Trials, aim: Aim, gait: Gait, first_seed: int) -> dict[str, Any]:
     """Measures the gait beside the usual one, in the other engine too, and fits odometry on level ground."""
     usual, tuned = trials.check([{}, gait], first_seed)
+    if search.score(aim, tuned, usual) <= search.score(aim, usual, usual):
+        raise RunError(
+            "No gait was better than the usual one on new seeds, so none is written. Try more --generations."
+        )
     [other] = (name for name in typing.get_args(EngineName) if name != trials.engine)
     speeds_m_s = {trials.engine: tuned["speed_m_s"], other: None}
     if find_spec(other):

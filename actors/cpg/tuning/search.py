@@ -1,6 +1,6 @@
 """What is searched, and what makes one gait better than another."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +12,10 @@ from schemas.robots.legged import PACES_HZ, LeggedChassis
 Aim = Literal["speed", "economy"]
 Report = Mapping[str, Any]
 """A `GaitReport`, as a summary has it."""
+Ranges = dict[str, tuple[float, float, float]]
+"""Each parameter's least, first and greatest value."""
 
+TURNS = 3  # Generations that each family of gaits gets, before one is chosen.
 POPULATION = 10  # Gaits in a generation: CMA-ES's usual size for five parameters, made even for two cores.
 FIRST_SPREAD = 0.25  # Of each parameter's range.
 WAVE_LAG_DEG = 72.0
@@ -23,8 +26,8 @@ PENALTY = 5.0  # Of the usual gait's score, for each unit by which a limit is br
 FAILED = -100.0
 
 
-def ranges(chassis: LeggedChassis) -> dict[str, tuple[float, float, float]]:
-    """Each parameter's least, first and greatest value. A rigid body keeps its trot or its tripods."""
+def ranges(chassis: LeggedChassis) -> Ranges:
+    """A rigid body keeps its trot or its tripods."""
     limits, ordinary_hz = chassis.robot.limits_rad, chassis.tempo * PACES_HZ["ordinary"]
     lift_rad = min(PATTERNS[chassis.gait].step_rad[HEIGHTS.index(0)], limits.lift)
     found = {
@@ -57,10 +60,23 @@ def score(aim: Aim, report: Report | None, usual: Report) -> float:
     return merit * (1 - min(veer, 1)) - PENALTY * merit * sum(max(each, 0) for each in excess)
 
 
+def families(limits: Ranges) -> list[Ranges]:
+    """Undulating gaits are of another kind than the rest, so each kind has a search of its own."""
+    plain = {name: each for name, each in limits.items() if name != "undulation_rad"}
+    return [limits, plain] if 1 < len(plain) < len(limits) else [limits]
+
+
+def next_of(searches: list["Search"], generation: int) -> "Search":
+    """They take turns at first, and then the one whose last generation did best goes on."""
+    if generation < TURNS * len(searches):
+        return searches[generation % len(searches)]
+    return max(searches, key=lambda each: np.median([score for score, _ in each.tried[-POPULATION:]]))
+
+
 class Search:
     """CMA-ES, from near the usual gait. With the same seed and scores it asks for the same gaits again."""
 
-    def __init__(self, limits: Mapping[str, tuple[float, float, float]], seed: int) -> None:
+    def __init__(self, limits: Ranges, seed: int) -> None:
         self._names = list(limits)
         self._low, first, high = np.transpose(list(limits.values()))
         self._span = high - self._low
@@ -73,12 +89,18 @@ class Search:
             population_size=POPULATION,
         )
         self._asked: list[np.ndarray] = []
+        self.tried: list[tuple[float, dict[str, float]]] = []
+        """Each gait so far, after its score."""
 
     def ask(self) -> list[dict[str, float]]:
-        """The next generation. Values are rounded, so that a file holds just what was tried."""
+        """The next generation."""
         self._asked = [self._optimiser.ask() for _ in range(POPULATION)]
-        values = (np.round(self._low + self._span * shares, 3).tolist() for shares in self._asked)
-        return [dict(zip(self._names, each, strict=True)) for each in values]
+        return list(map(self._gait, self._asked))
 
-    def tell(self, scores: Iterable[float]) -> None:
+    def _gait(self, shares: np.ndarray) -> dict[str, float]:
+        """Rounded, so that a file holds just what was tried."""
+        return dict(zip(self._names, np.round(self._low + self._span * shares, 3).tolist(), strict=True))
+
+    def tell(self, scores: list[float]) -> None:
+        self.tried += zip(scores, map(self._gait, self._asked), strict=True)
         self._optimiser.tell([(shares, -each) for shares, each in zip(self._asked, scores, strict=True)])
