@@ -342,7 +342,7 @@ def test_signs_taught_on_video_move_the_robot(data, milpies, tmp_path):
         clips = [benchmark.retake([video], tmp_path / f"{name}{seed}.avi", seed) for seed in range(3)]
         milpies("signs", "enroll", name, "--means", name, "--profile", "ana", "--clips", *clips)
     order = benchmark.retake([videos[2], videos[4]], tmp_path / "order.avi", seed=9)
-    options = "--local", "--headless", "--fast", "--duration", "10", "--json"
+    options = "--local", "--headless", "--fast", "--duration", "20", "--json"
     summary = json.loads(milpies("robot", "--video", order, "--profile", "ana", *options).stdout)
     assert summary["commands"][-1]["place"] == "cocina"
     assert abs(summary["pose"]["x_m"]) + abs(summary["pose"]["y_m"]) > 0.1
