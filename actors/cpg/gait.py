@@ -193,9 +193,7 @@ def _oscillators(segments: int, usual: Coupling, style: Style) -> Oscillators:
     Undulation lengthens the stride only if a segment's two legs take turns, as a centipede's do.
     """
     has_lag = style.phase_lag_deg is not None
-    if style.undulation_rad and usual == WAVE.coupling:
-        usual = ALTERNATING
-    if has_lag and usual.behind <= 0:
+    if (style.undulation_rad and usual == WAVE.coupling) or (has_lag and usual.behind <= 0):
         usual = ALTERNATING
     given = style.coupling_own, style.coupling_behind, style.coupling_opposite, style.coupling_beside
     coupling = Coupling(*(old if new is None else new for old, new in zip(usual, given, strict=True)))

@@ -82,9 +82,8 @@ class Oscillators:
             raise InputError("With these couplings the CPG's neurons do not oscillate. Try weaker ones.")
         self._period_taus = float(np.diff(rises).mean()) * STEP_TAUS
         cycles = trace[rises[0] : rises[-1]]
-        head, second = (
-            np.exp(np.linspace(0, 1j * math.tau * (len(rises) - 1), len(cycles), False)) @ cycles[:, :3:2]
-        )
+        fundamental = np.exp(np.linspace(0, 1j * math.tau * (len(rises) - 1), len(cycles), endpoint=False))
+        head, second = fundamental @ cycles[:, [0, 2]]  # The first two left legs.
         self._lag_cycles = cmath.phase(head / second) / math.tau
 
     def advance(self, cycles: float) -> np.ndarray:

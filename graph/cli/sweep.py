@@ -49,11 +49,9 @@ def sweep(parser: ArgumentParser, arguments: list[str]) -> int:
         journal = Journal(folder / JOURNAL)
         left = {key: plan for _, key, plan in runs if key not in journal.results}
         try:
-            with contextlib.closing(pool.Pool(journal, args, uploads)) as workers:
-                made = workers.run(left)
-                for _ in tqdm(
-                    made, total=len(runs), initial=len(runs) - len(left), unit="run", disable=not left
-                ):
+            with contextlib.closing(pool.Pool(journal, args, uploads, len(left))) as workers:
+                made, before = workers.run(left), len(runs) - len(left)
+                for _ in tqdm(made, total=len(runs), initial=before, unit="run", disable=not left):
                     pass
         finally:
             done = [(settings, journal.results[key]) for settings, key, _ in runs if key in journal.results]
@@ -71,9 +69,9 @@ def sweep(parser: ArgumentParser, arguments: list[str]) -> int:
 
 def _plans(file: GraphFile, args: Namespace, varied: dict[str, list[str]]) -> Iterator[tuple[Setting, Plan]]:
     base = replace(options.settings(args), fast=True)
-    seeds = _seeds(args.seeds) if args.seeds else [check(file, base).seed]
+    seeds = _seeds(args.seeds) if args.seeds else []
     for count, values in enumerate(itertools.product(*varied.values()), 1):
-        if count * len(seeds) > MAX_RUNS:
+        if count * max(len(seeds), 1) > MAX_RUNS:
             raise InputError(f"That is more than the limit of {MAX_RUNS} runs.")
         plan = check(file, replace(base, set=base.set | dict(zip(varied, values, strict=True))))
         prepare.query_actors(plan)
@@ -87,7 +85,7 @@ def _plans(file: GraphFile, args: Namespace, varied: dict[str, list[str]]) -> It
             print(
                 f"A sweep does not write {unwritten[0]}. Any of its runs, made alone, would.", file=sys.stderr
             )
-        for seed in seeds:
+        for seed in seeds or [plan.seed]:
             yield {"seed": seed} | settings, msgspec.structs.replace(plan, seed=seed)
 
 

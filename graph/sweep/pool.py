@@ -23,11 +23,12 @@ def add_workers(parser: ArgumentParser) -> None:
 class Pool:
     """Makes the runs that a journal lacks. Ray is started only if there is one, and kept until `close`."""
 
-    def __init__(self, journal: Journal, args: Namespace, uploads: Uploads) -> None:
+    def __init__(self, journal: Journal, args: Namespace, uploads: Uploads, most_at_once: int) -> None:
+        """It starts no more workers than `most_at_once`, the most plans that `run` will be given."""
         if args.local and args.address:
             raise InputError("--local uses no Ray, so it cannot go with --address.")
         self.uploads = uploads
-        self._journal, self._args = journal, args
+        self._journal, self._args, self._most_at_once = journal, args, most_at_once
         self._stack = contextlib.ExitStack()
         self._ray: Any = None
 
@@ -38,20 +39,20 @@ class Pool:
         if self._args.local:
             results: Any = ((key, run_here(plan)) for key, plan in left.items())
         else:
-            ray = self._ray = self._ray or self._start_ray(left)
+            ray = self._ray = self._ray or self._start_ray(next(iter(left.values())))
             at_once = self._args.workers or 2 * int(ray.cluster_resources()["CPU"])
             results = run_all(ray, left, self.uploads, at_once)
         for key, result in results:
             self._journal.add(key, result)
             yield key
 
-    def _start_ray(self, plans: dict[str, Plan]) -> Any:
-        first, args = next(iter(plans.values())), self._args
+    def _start_ray(self, first: Plan) -> Any:
+        args = self._args
         prepare.fetch(first, list(first.actors))
         if args.address or membership.current():
             return self._stack.enter_context(connection.connected(args.address, []))
         cores = args.workers or len(os.sched_getaffinity(0))
-        return self._stack.enter_context(services.embedded(min(cores, len(plans))))
+        return self._stack.enter_context(services.embedded(min(cores, self._most_at_once)))
 
     def close(self) -> None:
         self._stack.close()

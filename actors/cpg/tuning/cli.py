@@ -84,7 +84,7 @@ class _Trials:
         if len(self.ranges) < 2:
             raise InputError("tune needs two of the gait's parameters to be left unset.")
         self.seed, self.engine = plan.seed, plan.actors["body"].params["engine"]
-        self.pool = pool.Pool(journal, args, Uploads())
+        self.pool = pool.Pool(journal, args, Uploads(), search.POPULATION)
 
     def _plan(self, gait: Gait, changes: dict[str, Any], **how: Any) -> Plan:
         gait_changes = {f"cpg.{name}": value for name, value in gait.items()}
@@ -121,10 +121,8 @@ def _tune(trials: _Trials, aim: Aim, generations: int) -> dict[str, Any]:
         raise InputError(
             "The usual gait gets nowhere here, so there is nothing to improve on. Ease the terrain."
         )
-    is_luck = (
-        abs(_report(trials.run([{}], seed=trials.seed + 1)[0])["speed_m_s"] / usual["speed_m_s"] - 1) > LUCK
-    )
-    repeats = LUCKY_REPEATS if is_luck else 1
+    again = _report(trials.run([{}], seed=trials.seed + 1)[0])
+    repeats = LUCKY_REPEATS if abs(again["speed_m_s"] / usual["speed_m_s"] - 1) > LUCK else 1
     searches = [search.Search(family, trials.seed) for family in search.families(trials.ranges)]
     for generation in (progress := trange(generations, unit="generation", file=sys.stderr)):
         optimiser = search.next_of(searches, generation)
