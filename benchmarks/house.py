@@ -119,7 +119,7 @@ def mug(run: Run, seed: int) -> dict[str, Any]:
     )
     return {
         "gripped": any(senses.gripping for _, senses in messages[SENSES]),
-        "delivered": bool(summary["delivered"]),
+        "delivered": bool(summary["delivered"]) and summary["commands"][0]["outcome"] == "done",
         "hit a wall": summary["collisions"]["wall"] > 0,
     }
 

@@ -51,7 +51,7 @@ class Scorer:
         delivered = tuple(
             Delivery(item.name, place.name)
             for item, body, frame in zip(world.objects, physics.objects, frames, strict=True)
-            if body in self._carried and not physics.mandibles_shut_on(frame)
+            if body in self._carried - physics.gripped and not physics.mandibles_shut_on(frame)
             for place in world.places
             if math.dist(frame[:2], place.at) <= place.radius_m
         )

@@ -108,6 +108,11 @@ class RobotState:
         return bool(self.doing and is_errand(self.doing))
 
     @property
+    def is_pushing(self) -> bool:
+        """Whether it carries something that may be too heavy to turn on the spot with."""
+        return bool(self.is_on_errand and self.held and min(self.held.width_m, self.held.height_m) > BULKY_M)
+
+    @property
     def stance(self) -> float:
         return self.height or self.working_height
 
@@ -234,8 +239,7 @@ class RobotState:
         if self.held and self.base.has_stances and self.held.height_m < LOW_LOAD_M:
             gentle_rad_s = towards(0.0, wanted.turn_rad_s, LOW_LOAD_TURN_SHARE * self.base.turn_rad_s)
             wanted = wanted._replace(turn_rad_s=gentle_rad_s)
-        is_pushing = self.is_on_errand and self.held and min(self.held.width_m, self.held.height_m) > BULKY_M
-        if is_pushing and wanted.turn_rad_s and wanted.speed_m_s >= 0:
+        if self.is_pushing and wanted.turn_rad_s and wanted.speed_m_s >= 0:
             radius_m, turn_share = WALKERS_CURVE if self.base.has_stances else WHEELS_CURVE
             turn_rad_s = towards(0.0, wanted.turn_rad_s, turn_share * self.base.turn_rad_s)
             wanted = Velocity(max(wanted.speed_m_s, radius_m * abs(turn_rad_s)), turn_rad_s)
@@ -247,9 +251,10 @@ class RobotState:
         behind = self.map.remembered(self.pose.at) * cmath.rect(1, -self.pose.heading_rad)
         return self.reflex.limit_speed(speed_m_s, behind)
 
-    def obstacles_off_known_floor(self) -> np.ndarray:
-        """`obstacles`, less those where it has once been sure of floor."""
-        return self.obstacles[~self.coverage.was_free(self.pose.at + self._around)]
+    def obstacles_off_known_floor(self, beyond_m: float) -> np.ndarray:
+        """`obstacles`, less those so far ahead that lie where it has once been sure of floor."""
+        is_doubted = (self.obstacles.real > beyond_m) & self.coverage.was_free(self.pose.at + self._around)
+        return self.obstacles[~is_doubted]
 
     def has_room_to_turn(self, spare_m: float = 0.0) -> bool:
         """Whether it can turn right round."""

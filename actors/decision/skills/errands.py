@@ -178,11 +178,12 @@ def _creep_up(state: RobotState, thing: TrackedObject, was_cramped: bool) -> Tas
     """Walks the object into the gripper. False if an obstacle is in the way.
 
     Before a wall of the floor's own colour, a tile's edge passes for its foot. So if the last try was
-    cramped, it doubts the marks where it has seen floor.
+    cramped, it doubts the marks beside and behind the object, where it has seen floor.
     """
     while ((thing.at - state.grip_point) * cmath.rect(1, -state.pose.heading_rad)).real > -PUSH_M:
         error_rad = state.pose.angle_to(state.direction_to(thing.at)) if state.gap_to(thing.at) > 0 else 0.0
-        obstacles = state.obstacles_off_known_floor() if was_cramped else state.obstacles
+        abreast_m = abs(thing.at - state.pose.at) - thing.width_m
+        obstacles = state.obstacles_off_known_floor(abreast_m) if was_cramped else state.obstacles
         if not (speed_m_s := _creeping_m_s(state, thing, obstacles)):
             return False
         yield Velocity(speed_m_s, state.reflex.limit_turn(state.turn_for(error_rad), obstacles))

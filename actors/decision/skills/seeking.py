@@ -24,6 +24,7 @@ REOPENINGS = 4  # Of ways that the map has shut, before it believes that it has 
 DOOR_HUNT_S = 60.0  # Enough to go up to every wall of two rooms.
 NEW_ROOM_M2 = 3.0  # More floor than a closer look at a wall shows.
 LINED_UP_RAD = 0.15  # With a thing further aside than this, an open gripper may knock it over.
+LATELY_S = 3.0  # Seen within this, a marker is still where it seemed, though the load may now hide it.
 GAP_SLACK = 1.3  # A second look may put a thing this many times as far as it seemed.
 
 
@@ -166,8 +167,11 @@ def approach(state: RobotState, wanted: Wanted, gap_m: float) -> Task[TrackedObj
             _give_up_on(state, thing)
             beside_s = 0.0
             continue
+        is_near = state.gap_to(thing.at) < GAP_SLACK * gap_m
+        if state.is_pushing and is_near and state.now_s - thing.seen_s < LATELY_S:
+            return thing  # It could not turn to face it.
         can_go_in = state.gap_to(thing.at) <= gap_m and navigator.has_way_in(thing)
-        is_stood = state.gap_to(thing.at) < GAP_SLACK * gap_m and navigator.has_been_at_standpoint(thing)
+        is_stood = is_near and navigator.has_been_at_standpoint(thing)
         if not (can_go_in or is_stood):
             yield navigator.towards(thing)
             continue
