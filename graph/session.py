@@ -43,6 +43,11 @@ class Session:
         prepare.query_actors(plan)
         self._stepper = Stepper(plan, keeps_every_port=True)
         self._runners, self._sequences, self._ended = self._stepper.runners, itertools.count(), ""
+        self._input_types = {
+            f"{name}.{each}": kind
+            for name, runner in self._runners.items()
+            for each, kind in inputs(type(runner.actor)).items()
+        }
 
     def __enter__(self) -> Self:
         return self
@@ -80,15 +85,12 @@ class Session:
 
     def send(self, input: str, message: Message) -> None:
         """Gives a message to any `ACTOR.INPUT` now. It is handled in the next step."""
-        name, _, input_name = input.partition(".")
-        runner = self._runners.get(name)
-        if not runner or not (wanted := inputs(type(runner.actor)).get(input_name)):
-            known = [
-                f"{n}.{each}" for n, other in self._runners.items() for each in inputs(type(other.actor))
-            ]
-            raise InputError(f'There is no input "{input}". {suggest(input, known)}')
+        if not (wanted := self._input_types.get(input)):
+            raise InputError(f'There is no input "{input}". {suggest(input, list(self._input_types))}')
         if not isinstance(message, wanted):
             raise InputError(f'"{input}" takes {wanted.__name__}, not {type(message).__name__}.')
+        name, _, input_name = input.partition(".")
+        runner = self._runners[name]
         port, now_ns = f"{REQUESTS}.{input}", self._stepper.now_ns
         inlet = Inlet(Edge(port=port, reader=name, input=input_name, queue="lossless"), type(message), runner)
         packet = wire.encode((Envelope(port, 0, next(self._sequences), now_ns, now_ns, ()), message))

@@ -20,7 +20,7 @@ Weight = Annotated[float, Meta(ge=-5, le=5)]
 Share = Annotated[float, Meta(gt=0, le=5)]
 
 
-class Style(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+class Style(msgspec.Struct, frozen=True, kw_only=True):
     """The `Cpg` actor's parameters, which it documents. None leaves a choice to the gait."""
 
     frequency_hz: Frequency | None = None
@@ -35,7 +35,7 @@ class Style(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     stride_share: Share | None = None
 
 
-class _File(Style, frozen=True, omit_defaults=True, kw_only=True):
+class _File(Style, frozen=True, kw_only=True):
     version: Literal[1]
 
 

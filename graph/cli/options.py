@@ -50,6 +50,11 @@ def add_address(parser: Arguments) -> None:
     parser.add_argument("--address", metavar="HOST:PORT", help="use this Ray cluster, not the one joined")
 
 
+def check_address(args: argparse.Namespace) -> None:
+    if args.local and args.address:
+        raise InputError("--local uses no Ray, so it cannot go with --address.")
+
+
 def add_span(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--from", dest="from_ns", type=time_ns, default=0, metavar="SECONDS", help="start")
     parser.add_argument("--to", dest="to_ns", type=time_ns, metavar="SECONDS", help="end")

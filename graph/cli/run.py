@@ -24,8 +24,7 @@ def run(parser: ArgumentParser, arguments: list[str]) -> int:
     plan = make_plan(file, args)
     if args.record_media and not args.record:
         raise InputError("--record-media adds to a log. Add --record FILE.")
-    if args.local and args.address:
-        raise InputError("--local uses no Ray, so it cannot go with --address.")
+    options.check_address(args)
     recording = options.recording(args)
     query_actors(plan, bool(args.record), args.record_media)
     with options.terminal(args.json) as say:

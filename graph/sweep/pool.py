@@ -12,7 +12,6 @@ from graph.launch.ray import connection, membership, services
 from graph.plan import Plan
 from graph.sweep.journal import Journal
 from graph.sweep.tasks import Uploads, run_all, run_here
-from schemas.errors import InputError
 
 
 def add_workers(parser: ArgumentParser) -> None:
@@ -25,8 +24,7 @@ class Pool:
 
     def __init__(self, journal: Journal, args: Namespace, uploads: Uploads, most_at_once: int) -> None:
         """It starts no more workers than `most_at_once`, the most plans that `run` will be given."""
-        if args.local and args.address:
-            raise InputError("--local uses no Ray, so it cannot go with --address.")
+        options.check_address(args)
         self.uploads = uploads
         self._journal, self._args, self._most_at_once = journal, args, most_at_once
         self._stack = contextlib.ExitStack()
