@@ -34,6 +34,10 @@ class OtherHandStop:
         self.shown = _as_stop(Sign(likeliest(probs), probs, self._seen_ns), stops)
         return counted and _as_stop(counted, stops)
 
+    def recount(self, stops: frozenset[str]) -> None:
+        """A stop that the hand still shows may count once more."""
+        self._holds.recount(stops)
+
     def hand_over(self, followed: RaisedHand) -> HoldDetector | None:
         """Its hold, if this hand has just become the followed one, so that its stop does not count twice."""
         if not self._raised:

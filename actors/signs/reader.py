@@ -132,6 +132,9 @@ class Reader:
         ]
         if any(event.commands == STOP for event in events):
             self._interpreter.interrupt()
+        elif any(event.evidence for event in events):  # The robot may move, so any stop is a new one.
+            self._holds.recount(self._interpreter.stops)
+            self._other.recount(self._interpreter.stops)
         return events
 
     def picture(self, time_ns: int, encoded: bytes | memoryview, live: bool = False) -> SignEvent | None:
@@ -247,7 +250,4 @@ class Reader:
         self.words.see_stops(
             time_ns, [each.keypoints for each in hands if probability_of(stops, each.probs) >= SURE]
         )
-        if self.words.has_lingered(time_ns):
-            self._holds.recount(stops)
-            sign = self._other.shown or sign
         return self.words.screen(time_ns, sign, is_stop=bool(sign and sign.label in stops))

@@ -23,8 +23,11 @@ PROBABILITY = 0.95  # Stated for every sign that counts: it is not calibrated, b
 EDGE_NS = to_ns(0.4)  # A shape that is formed so near a word sign's beginning or end is part of it.
 ENDING_NS = to_ns(0.2)  # A stop that counts later after a word sign's end is not its last shape.
 LETTER_WAIT_NS = to_ns(1.5)  # The longest that a letter waits for a word sign that it may be part of.
-LINGER_NS = to_ns(1)  # How long a word sign's last shape may be kept, if that is a stop's, and be no stop.
-WAVE_LINGER_NS = to_ns(0.3)  # The same if only its movement tells the sign from a stop, as in a wave.
+# A word sign that ends in a stop's shape waits until that is gone, and is dropped if it lasts for this long.
+LINGER_NS = to_ns(1)
+WAVE_LINGER_NS = to_ns(0.7)  # The same if only its movement tells the sign from a stop, as in a wave.
+FORMING_NS = to_ns(0.3)  # A sign may be found this long before its last shape is formed.
+LOWERED_NS = to_ns(0.15)  # A stop's shape that has not been seen for this long is gone.
 OWN_HAND = 0.5  # Shoulder widths from a hand of the signer's, within which a hand is that one.
 REMEMBERED_STEPS = 2 * LONGEST_S * postures.RATE_HZ  # More than a slow sign takes.
 STRANGER = -1  # In the place of a side, for a hand that is not the signer's.
@@ -36,6 +39,14 @@ class WordEvent(NamedTuple):
     name: str
     onset_ns: int
     evidence: Evidence | None
+
+
+class Withheld(NamedTuple):
+    """A word sign that ends in a stop's shape. It counts if that shape is gone within `linger_ns`."""
+
+    spotted: Spotted
+    found_ns: int
+    linger_ns: int
 
 
 class WordReader:
@@ -53,7 +64,7 @@ class WordReader:
         self._stopped_ns: int | None = None  # When a stop counted that may yet prove part of a word sign.
         self._letter: tuple[int, Sign] | None = None  # One that may too, and when it counted.
         self._last: Spotted | None = None
-        self._lingering_ns: int | None = None
+        self._withheld: Withheld | None = None
         self._signs: Mapping[str, WordSign] = {}
         self._stops: set[str] = set()
         self._spotter: Spotter | None = None
@@ -63,7 +74,7 @@ class WordReader:
     def use(self, signs: Mapping[str, WordSign]) -> None:
         if signs == self._signs:
             return
-        self._signs = signs
+        self._signs, self._withheld = signs, None
         self._stops = {name for name, sign in signs.items() if self._teacher.means_stop(sign.meaning)}
         sided = {name for name, sign in signs.items() if self._teacher.is_sided(sign.meaning)}
         self._spotter = Spotter(signs, self._stops, sided) if signs else None
@@ -90,7 +101,7 @@ class WordReader:
                 if spotted.name not in self._stops and self._is_held_stop(spotted):
                     self._spotter.retry(spotted)
                 else:
-                    self._count(time_ns, spotted)
+                    self._find(time_ns, spotted)
         self.wait(time_ns)
 
     def wait(self, time_ns: int) -> None:
@@ -99,6 +110,10 @@ class WordReader:
             return
         if not self.commanding:
             self.interrupt(time_ns)
+        if self._withheld:
+            self._release(time_ns, self._withheld, self._spotter.ended_ns)
+        if self._withheld:
+            return
         if self._stopped_ns is not None and not self._spotter.covers(self._stopped_ns + EDGE_NS):
             self._stopped_ns = None
             self.sentence.clear()
@@ -110,14 +125,14 @@ class WordReader:
         if self.live or not self._spotter:  # A camera that is switched off gives no last order.
             return
         for step in range(1, postures.RATE_HZ + 1):
-            if step <= SLOWEST or self._spotter.covers(time_ns):
+            if step <= SLOWEST or self._withheld or self._spotter.covers(time_ns):
                 self.body(time_ns + step * postures.STEP_NS, None)
         self._tell("", self.sentence.end())
 
     def interrupt(self, time_ns: int) -> None:
         """Drops the words so far, and the sign in progress."""
         self.sentence.clear()
-        self._letter = self._stopped_ns = None
+        self._letter = self._stopped_ns = self._withheld = None
         if self._spotter:
             self._spotter.interrupt(time_ns)
 
@@ -138,8 +153,6 @@ class WordReader:
         if not self._spotter:
             return sign
         if sign and is_stop:
-            if self._lingering_ns is not None and self._last and not self._is_stopped(self._last):
-                return None
             self._stopped_ns, self._letter = time_ns, None
             return sign
         if not self.commanding:
@@ -154,23 +167,41 @@ class WordReader:
         self._letter = None
         return letter
 
-    def has_lingered(self, time_ns: int) -> bool:
-        """True once, when a stop's shape that ended a word sign becomes a stop if it is still up."""
-        if self._lingering_ns is None or time_ns < self._lingering_ns:
-            return False
-        self._lingering_ns = None
-        return True
+    def _find(self, time_ns: int, spotted: Spotted) -> None:
+        earlier, self._withheld = self._withheld, None
+        if spotted.name in self._stops:
+            self._count(time_ns, spotted)
+        elif self.commanding and not self._is_overruled(spotted):
+            ends_so, is_so = self._teacher.stop_shapes(self._signs[spotted.name])
+            if earlier and not self._shows_stop(time_ns):  # The signer has gone on to another word.
+                self._count(time_ns, earlier.spotted)
+            elif earlier or (self._stopped_ns is not None and self._stopped_ns < spotted.start_ns - EDGE_NS):
+                self.sentence.clear()
+            if ends_so:
+                linger_ns = WAVE_LINGER_NS if is_so else LINGER_NS
+                self._withheld = Withheld(spotted, time_ns, linger_ns)
+                self._last, self._letter = spotted, None
+            else:
+                self._count(time_ns, spotted)
+
+    def _release(self, time_ns: int, withheld: Withheld, ended_ns: int) -> None:
+        """The stop has been obeyed at once. It is the order that waits, to see if that stop was meant."""
+        if time_ns - max(withheld.found_ns, ended_ns) > withheld.linger_ns or self._is_stopped(
+            withheld.spotted
+        ):
+            self._withheld = None
+            self.sentence.clear()
+        elif time_ns - withheld.found_ns >= FORMING_NS and not self._shows_stop(time_ns):
+            self._withheld = None
+            self._count(time_ns, withheld.spotted)
+
+    def _shows_stop(self, time_ns: int) -> bool:
+        return bool(self._stop_hands) and time_ns - self._stop_hands[-1][0] < LOWERED_NS
 
     def _count(self, time_ns: int, spotted: Spotted) -> None:
-        sign, stops = self._signs[spotted.name], spotted.name in self._stops
-        if not stops and (not self.commanding or self._is_overruled(spotted)):
-            return
-        if self._stopped_ns is not None and self._stopped_ns < spotted.start_ns - EDGE_NS:
-            self.sentence.clear()
+        meaning = self._signs[spotted.name].meaning
         self._last, self._letter, self._stopped_ns = spotted, None, None
-        ends_so, is_so = (False, False) if stops else self._teacher.stop_shapes(sign)
-        self._lingering_ns = time_ns + (WAVE_LINGER_NS if is_so else LINGER_NS) if ends_so else None
-        self._tell(spotted.name, self.sentence.add(sign.meaning, spotted.start_ns, time_ns), spotted.start_ns)
+        self._tell(spotted.name, self.sentence.add(meaning, spotted.start_ns, time_ns), spotted.start_ns)
 
     def _is_overruled(self, spotted: Spotted) -> bool:
         """Whether a stop came after it, or from another hand."""

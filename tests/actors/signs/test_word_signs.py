@@ -20,6 +20,7 @@ from actors.signs.words.guide import WordGuide
 from actors.signs.words.sign import WordSign
 from benchmarks import word_signs as benchmark
 from graph.testing import Bench
+from schemas.evidence import STOP
 from schemas.hands import SignExamples
 from schemas.media import FRAME_NS, Frame
 from schemas.operator import Prompt
@@ -153,13 +154,33 @@ def test_a_letter_within_a_sign_gives_no_command_and_alone_it_still_does():
 
 
 def test_a_sign_that_ends_flat_is_obeyed_unless_the_hand_stays_up():
-    assert Camera(plano="sube").watch(signing("plano")).actions[-1] == "raise"
-    assert Camera(plano="sube").watch(signing("plano", linger_s=1.5)).actions[-2:] == ["raise", "stop"]
+    assert Camera(plano="sube").watch(signing("plano")).actions == ["stop", "raise"]
+    assert Camera(plano="sube").watch(signing("plano", linger_s=1.5)).actions == ["stop"]
 
 
-def test_a_still_palm_is_never_a_wave_and_soon_stops_one():
+def test_a_sign_that_ends_flat_is_a_word_like_any_other():
+    for made in (("plano", "vaso"), ("vaso", "plano")):
+        camera = Camera(plano="buscar", vaso="vaso").watch(signing(*made))
+        assert (camera.words, camera.actions[-1]) == (list(made), "search")
+
+
+def test_a_still_palm_is_never_a_wave_and_one_that_ends_a_wave_drops_it():
     assert Camera(ola="sube").watch(signing("palma")).actions == ["stop"]
-    assert Camera(ola="sube").watch(signing("ola", linger_s=0.7)).actions[-2:] == ["raise", "stop"]
+    assert Camera(ola="sube").watch(signing("ola")).actions[-1] == "raise"
+    assert set(Camera(ola="sube").watch(signing("ola", linger_s=0.7)).actions) == {"stop"}
+
+
+@pytest.mark.parametrize("name", ["plano", "ola", "vaso"])
+@pytest.mark.parametrize("then", [(), ("PALM",), ("B",)])
+def test_no_taught_sign_delays_a_stop(name, then):
+    made = signing(name, *then, linger_s=1.5)
+    taught, untaught = Camera(**{name: "sube"}).watch(made), Camera().watch(made)
+    with_it, without = (
+        {time_ns for time_ns, event in camera.events if event.commands == STOP}
+        for camera in (taught, untaught)
+    )
+    assert with_it >= without
+    assert (taught.actions[-1] == "stop") == bool(without)
 
 
 def test_a_stop_from_another_hand_overrules_a_sign():
