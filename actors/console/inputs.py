@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Callable, Collection
 from typing import get_args
 
-from actors.console.enrolment import EnrolmentWizard
 from actors.console.profiles import ProfileChooser
 from actors.console.protocol import PageEvent
 from actors.console.view_state import ViewState
+from actors.enrolment import EnrolmentWizard
 from schemas.command import Channel, Order
 from schemas.evidence import STOP, ChannelState
 from schemas.hands import MAX_WORD_NAME

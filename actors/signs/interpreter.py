@@ -19,6 +19,23 @@ SENTENCE_END_NS = to_ns(2)  # Longer than the pause between two words.
 ABANDONED_NS = to_ns(15)
 
 
+def meanings(vocabulary: Vocabulary, profile: SignProfile) -> dict[str, Commands]:
+    """The commands of each held sign that has any."""
+    own = {sign: parse(lesson.meaning, vocabulary).commands for sign, lesson in profile.lessons.items()}
+    return {
+        **{sign: commands for sign, commands in own.items() if commands},
+        **{letter: (Command(action),) for letter, action in vocabulary.letters.items()},
+        vocabulary.spelling_letter: STOP,
+        PALM: STOP,
+    }
+
+
+def stop_signs(vocabulary: Vocabulary, profile: SignProfile) -> frozenset[str]:
+    """The held signs that stop the robot at once. The letter that opens spelling needs a whole hold."""
+    stops = frozenset(sign for sign, commands in meanings(vocabulary, profile).items() if commands == STOP)
+    return stops - {vocabulary.spelling_letter}
+
+
 class SignInterpreter:
     """Turns each `Sign` into evidence, or into an edit of the spelling while that is open."""
 
@@ -30,17 +47,10 @@ class SignInterpreter:
         self.use(profile)
 
     def use(self, profile: SignProfile) -> None:
-        vocabulary = self._vocabulary
-        own = {sign: parse(lesson.meaning, vocabulary).commands for sign, lesson in profile.lessons.items()}
-        self._commands: dict[str, Commands] = {
-            **{sign: commands for sign, commands in own.items() if commands},
-            **{letter: (Command(action),) for letter, action in vocabulary.letters.items()},
-            vocabulary.spelling_letter: STOP,
-            PALM: STOP,
-        }
-        stops = frozenset(sign for sign, commands in self._commands.items() if commands == STOP)
-        self.stops = stops - {vocabulary.spelling_letter}
-        self._shortcuts = HoldRules(self._hold_ns, self.stops, moves=frozenset(self._commands) - stops)
+        self._commands = meanings(self._vocabulary, profile)
+        self.stops = stop_signs(self._vocabulary, profile)
+        moves = frozenset(sign for sign, commands in self._commands.items() if commands != STOP)
+        self._shortcuts = HoldRules(self._hold_ns, self.stops, moves=moves)
         self._spelled = HoldRules(round(SPELLING_HOLD * self._hold_ns), frozenset({PALM}), repeats=True)
 
     @property

@@ -8,9 +8,29 @@ from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
 from actors.signs.labels import Method
+from actors.signs.tracking.exposure import Exposure
 from schemas.errors import InputError
+from schemas.message import to_ns
 
 MAX_PIXELS = 9_000_000  # Above a 4K webcam's frame.
+FRAME_STEP_NS = to_ns(0.06)  # Every other frame of a webcam's 30 a second is read.
+
+
+class PictureDecoder:
+    """Decodes a camera's pictures in turn, and brightens them for the networks."""
+
+    def __init__(self, method: Method) -> None:
+        self._method, self._encoded = method, b""
+        self.exposure = Exposure()
+        self.latest: np.ndarray | None = None  # None if it could not be decoded.
+
+    def update(self, encoded: bytes | memoryview) -> np.ndarray | None:
+        """A picture that is repeated, as a photo is, comes back as the same array."""
+        if (encoded := bytes(encoded)) != self._encoded:
+            self._encoded, self.latest = encoded, decode(encoded, self._method)
+            if self._method == "landmarks" and self.latest is not None:
+                self.latest = self.exposure.corrected(self.latest)
+        return self.latest
 
 
 def decode(encoded: bytes, method: Method) -> np.ndarray | None:

@@ -12,6 +12,7 @@ from actors.signs.interpreter import LIKELY, SignInterpreter
 from actors.signs.labels import LETTERS, NONE
 from actors.signs.other_hand_stop import OtherHandStop
 from actors.signs.perceptron import Perceptron
+from actors.signs.pictures import FRAME_STEP_NS
 from actors.signs.profile import SignProfile
 from actors.signs.recogniser import FrameRecogniser, RaisedHand, probability_of
 from actors.signs.strokes import StrokeDetector
@@ -23,8 +24,6 @@ from actors.signs.words.teaching import Teacher
 from schemas.evidence import STOP, STOP_FROM, SURE, Commands, Evidence
 from schemas.hands import SignExamples, SignView, Spelled
 from schemas.message import to_ns
-
-FRAME_STEP_NS = to_ns(0.06)  # Every other frame is skipped, unless a stop or a hold is about to count.
 
 
 class SignEvent(NamedTuple):
@@ -141,14 +140,14 @@ class Reader:
         if not self._is_due(time_ns):
             return None
         raised = self._recogniser.picture(time_ns, encoded)
-        if self._recogniser.blind:
+        if (picture := self._recogniser.pictures.latest) is None:
             return None
         if raised and (holds := self._other.hand_over(raised)):
             self._holds = holds
         self._live = self.words.live = live
         if self.bodies and self.words.watching and self.bodies.is_due(time_ns):
             self.words.commanding = self._commanding
-            self.words.body(time_ns, self.bodies.body(time_ns, encoded))
+            self.words.body(time_ns, self.bodies.body(time_ns, picture))
         return self._frame(time_ns, raised, self._recogniser.other_hand(time_ns, self._other_stops(raised)))
 
     def hand(self, time_ns: int, points: np.ndarray | None, live: bool = False) -> SignEvent | None:
@@ -200,6 +199,7 @@ class Reader:
         )
 
     def _is_due(self, time_ns: int) -> bool:
+        """No frame is skipped while a stop or a hold is about to count."""
         holds, stops = self._holds, self._interpreter.rules.stops
         urgent = holds.can_count and (time_ns >= holds.complete_ns or likeliest(holds.probs) in stops)
         return time_ns - self._frame_ns >= (1 if urgent or self._other.pending else FRAME_STEP_NS)

@@ -9,10 +9,9 @@ from actors.signs import geometry
 from actors.signs.labels import NONE, Method
 from actors.signs.models import HANDS
 from actors.signs.perceptron import Perceptron
-from actors.signs.pictures import decode
+from actors.signs.pictures import PictureDecoder
 from actors.signs.profile import SignProfile
 from actors.signs.thesis import contour, depth
-from actors.signs.tracking.exposure import Exposure
 from actors.signs.tracking.networks import Detection, HandNetworks
 from actors.signs.tracking.operator_hand import OperatorTracker
 from actors.signs.tracking.other_hand import OtherHandTracker
@@ -56,26 +55,15 @@ class FrameRecogniser:
         self._tracker = networks and OperatorTracker(networks, self._is_signing)
         self._other_tracker = networks and OtherHandTracker(networks)
         self._followed: Detection | None = None
-        self._exposure = Exposure()
-        self._encoded = b""
-        self._picture: np.ndarray | None = None
-
-    @property
-    def blind(self) -> bool:
-        """Whether the latest picture could not be decoded."""
-        return self._picture is None
+        self.pictures = PictureDecoder(perceptron.method)
 
     def picture(self, time_ns: int, encoded: bytes | memoryview) -> RaisedHand | None:
         """The hand whose signs are read."""
-        if (encoded := bytes(encoded)) != self._encoded:
-            self._encoded, self._picture = encoded, decode(encoded, self._perceptron.method)
-            if self._tracker and self._picture is not None:
-                self._picture = self._exposure.corrected(self._picture)
-        if self._picture is None:
+        if (picture := self.pictures.update(encoded)) is None:
             return None
         if not self._tracker:
-            return self._outlined(self._picture)
-        self._followed = self._tracker.track(time_ns, self._picture)
+            return self._outlined(picture)
+        self._followed = self._tracker.track(time_ns, picture)
         raised = self._raised_hand(self._followed)
         if raised and raised.signing:
             self._tracker.signed(time_ns)
@@ -83,14 +71,14 @@ class FrameRecogniser:
 
     def other_hand(self, time_ns: int, stops: Collection[str]) -> RaisedHand | None:
         """Any other hand in the latest picture that may be showing one of `stops`."""
-        if not self._other_tracker or self._picture is None:
+        if not self._other_tracker or (picture := self.pictures.latest) is None:
             return None
 
         def stop_probability(found: Detection) -> float:
             raised = self._raised_hand(found)
             return probability_of(stops, raised.probs) if raised else 0.0
 
-        found = self._other_tracker.track(time_ns, self._picture, self._followed, stop_probability)
+        found = self._other_tracker.track(time_ns, picture, self._followed, stop_probability)
         return self._raised_hand(found)
 
     def hand(self, points: np.ndarray, trust: float = 1.0) -> RaisedHand | None:
@@ -103,11 +91,11 @@ class FrameRecogniser:
         return RaisedHand(points[:, :2], float(geometry.size(points)), probs, points=points)
 
     def _raised_hand(self, found: Detection | None) -> RaisedHand | None:
-        if not found or self._picture is None:
+        if not found or (picture := self.pictures.latest) is None:
             return None
-        grains = geometry.size(found.points) / self._exposure.grain_px
+        grains = geometry.size(found.points) / self.pictures.exposure.grain_px
         trust = float(np.interp(found.presence, PRESENCE, (0, 1)) * np.interp(grains, GRAINS, (0, 1)))
-        raised = self.hand(found.points / len(self._picture), trust)
+        raised = self.hand(found.points / len(picture), trust)
         return raised and raised._replace(moved=found.moved, grains=float(grains))
 
     def _outlined(self, picture: np.ndarray) -> RaisedHand | None:

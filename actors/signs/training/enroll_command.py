@@ -17,17 +17,19 @@ from actors.media import recordings
 from actors.media.webcam import Webcam
 from actors.signs import perceptron, profile
 from actors.signs.enrolment import READY_NS, ExampleCollector
+from actors.signs.interpreter import stop_signs
 from actors.signs.labels import ENROLLABLE, LETTERS, NONE
-from actors.signs.reader import FRAME_STEP_NS
+from actors.signs.pictures import FRAME_STEP_NS
 from actors.signs.recogniser import FrameRecogniser, networks_for
 from actors.signs.training import dataset
+from actors.signs.words.camera import BodyFinder, body_networks
 from actors.signs.words.guide import WordGuide
 from actors.signs.words.lessons import from_clips, from_pictures
 from actors.signs.words.teaching import Teacher
 from graph import running
 from graph.storage import learned
 from schemas.errors import InputError
-from schemas.hands import DELETE, PALM, SEND, STATIC, Enrolment, SignExamples, WordExamples
+from schemas.hands import DELETE, SEND, STATIC, Enrolment, SignExamples, WordExamples
 from schemas.message import SECOND_NS
 from schemas.operator import profile_key
 from schemas.phrase import Phrase
@@ -53,7 +55,7 @@ def enroll(options: argparse.Namespace) -> None:
         store(Enrolment(options.profile, words={signs[0]: _word(signs[0], options, known)}))
     else:
         _check(signs, options.means, words)
-        store(Enrolment(options.profile, _lessons(signs, options, _stops(words))))
+        store(Enrolment(options.profile, _lessons(signs, options, stop_signs(words, profile.SignProfile()))))
 
 
 def store(request: Enrolment) -> None:
@@ -68,19 +70,15 @@ def store(request: Enrolment) -> None:
 
 def teacher_for(vocabulary_path: str) -> Teacher:
     words = taught.load_vocabulary(vocabulary_path)
-    return Teacher(words, perceptron.load("", "landmarks"), _stops(words))
+    return Teacher(words, perceptron.load("", "landmarks"), stop_signs(words, profile.SignProfile()))
 
 
 def lesson_problem(name: str, lesson: SignExamples, vocabulary_path: str) -> Phrase:
     """Why a still sign that was enrolled elsewhere would be refused here, as for taking over a stop."""
-    stops = _stops(taught.load_vocabulary(vocabulary_path))
+    stops = stop_signs(taught.load_vocabulary(vocabulary_path), profile.SignProfile())
     collector = ExampleCollector(name, perceptron.load("", "landmarks"), stops)
     collector.hands = list(np.reshape(lesson.hands, (-1, 21, 3)))
     return collector.problem()
-
-
-def _stops(words: vocabulary.Vocabulary) -> set[str]:
-    return {PALM, *(letter for letter, action in words.letters.items() if action == "stop")}
 
 
 def _word(name: str, options: argparse.Namespace, known: profile.SignProfile) -> WordExamples:
@@ -89,8 +87,10 @@ def _word(name: str, options: argparse.Namespace, known: profile.SignProfile) ->
         raise InputError(f"{name} was not learned: {problem.en}.")
     if options.clips:
         return from_clips(name, options.means, options.clips, teacher, known.word_signs)
+    guide = WordGuide(name, options.means, teacher, known.word_signs)
+    finder = BodyFinder(body_networks())  # Before filming, or the first repetition would wait for a download.
     with _filming(options.webcam) as during:
-        return from_pictures(WordGuide(name, options.means, teacher, known.word_signs), during(math.inf))
+        return from_pictures(guide, finder, during(math.inf))
 
 
 def _check(signs: list[str], means: str, words: vocabulary.Vocabulary) -> None:
@@ -105,7 +105,7 @@ def _check(signs: list[str], means: str, words: vocabulary.Vocabulary) -> None:
         raise InputError(f'"{means}" is not a command: {reading.reason.en}.')
 
 
-def _lessons(signs: list[str], options: argparse.Namespace, stops: set[str]) -> dict[str, SignExamples]:
+def _lessons(signs: list[str], options: argparse.Namespace, stops: frozenset[str]) -> dict[str, SignExamples]:
     source = [*_from_folder(options.folder, signs)] if options.folder else _from_webcam(options.webcam, signs)
     weights, networks, lessons = perceptron.load("", "landmarks"), networks_for("landmarks"), {}
     for sign, clips in source:

@@ -1,15 +1,13 @@
 """From a camera's pictures to the signer in each."""
 
+import numpy as np
+
 from actors.signs.models import HANDS, POSE
-from actors.signs.pictures import decode
+from actors.signs.pictures import FRAME_STEP_NS
 from actors.signs.tracking.body import BodyTracker
-from actors.signs.tracking.exposure import Exposure
 from actors.signs.tracking.networks import HandNetworks
 from actors.signs.tracking.pose_networks import PoseNetworks
 from actors.signs.tracking.skeleton import Body
-from schemas.message import to_ns
-
-FRAME_STEP_NS = to_ns(0.06)  # Every other frame of a webcam's 30 a second.
 
 BodyNetworks = tuple[PoseNetworks, HandNetworks]
 
@@ -20,18 +18,18 @@ def body_networks(hands: HandNetworks | None = None) -> BodyNetworks:
 
 
 class BodyFinder:
-    """Takes the pictures that are due, encoded as in a `Frame`."""
+    """Takes the pictures that are due, from a `PictureDecoder`."""
 
     def __init__(self, networks: BodyNetworks) -> None:
-        self._tracker, self._exposure = BodyTracker(*networks), Exposure()
+        self._tracker = BodyTracker(*networks)
         self._frame_ns = -FRAME_STEP_NS
 
     def is_due(self, time_ns: int) -> bool:
         return time_ns - self._frame_ns >= FRAME_STEP_NS
 
-    def body(self, time_ns: int, encoded: bytes | memoryview) -> Body | None:
+    def body(self, time_ns: int, picture: np.ndarray | None) -> Body | None:
         """In picture heights."""
-        self._frame_ns, picture = time_ns, decode(bytes(encoded), "landmarks")
-        if picture is None or not (body := self._tracker.track(time_ns, self._exposure.corrected(picture))):
+        self._frame_ns = time_ns
+        if picture is None or not (body := self._tracker.track(time_ns, picture)):
             return None
         return Body(body.pose / (len(picture), len(picture), 1), body.hands / len(picture))

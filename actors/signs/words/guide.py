@@ -35,6 +35,11 @@ class WordGuide:
         self._asked_ns: int | None = None
         self._answer: Taken | None = None
 
+    @property
+    def is_asking(self) -> bool:
+        """Whether a prompt awaits its answer."""
+        return self._asked_ns is not None
+
     def ask(self, time_ns: int) -> None:
         """For the next repetition."""
         self._asked_ns, self._postures, self._begun, self._gaps = time_ns, [], False, 0

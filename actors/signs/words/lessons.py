@@ -6,7 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from actors.enrolment import EnrolmentWizard
 from actors.media import recordings
+from actors.signs.pictures import PictureDecoder
 from actors.signs.tracking.skeleton import Body
 from actors.signs.words import clips, postures, teaching, templates
 from actors.signs.words.camera import BodyFinder, body_networks
@@ -17,7 +19,6 @@ from schemas.hands import FEWEST_REPETITIONS, MAX_REPETITIONS, REPETITIONS, Word
 from schemas.message import to_ns
 
 LONGEST_CLIP_S = 120
-TRIES = 3  # At the webcam, for each repetition.
 
 
 def from_clips(
@@ -45,28 +46,26 @@ def from_clips(
     return examples
 
 
-def from_pictures(guide: WordGuide, pictures: Iterable[tuple[int, bytes]]) -> WordExamples:
-    """Asks on the terminal for each repetition, as the console would."""
-    finder = BodyFinder(body_networks())
-    made = failures = 0
-    is_asked = False
+def from_pictures(
+    guide: WordGuide, finder: BodyFinder, pictures: Iterable[tuple[int, bytes]]
+) -> WordExamples:
+    """Asks on the terminal for each repetition, by the same steps as the console."""
+    wizard, decoder = EnrolmentWizard(0, "signs", guide.name, guide.meaning), PictureDecoder("landmarks")
     for time_ns, encoded in pictures:
-        if not is_asked:
-            print(f"Haz la seña {guide.name} y baja las manos ({made + 1}/{REPETITIONS}).", file=sys.stderr)
+        if not guide.is_asking:
+            count = f"{wizard.step + 1}/{len(wizard.labels)}"
+            print(f"Haz la seña {guide.name} y baja las manos ({count}).", file=sys.stderr)
             guide.ask(time_ns)
         if finder.is_due(time_ns):
-            guide.body(time_ns, finder.body(time_ns, encoded))
-        taken = guide.answer(time_ns)
-        is_asked = not taken
-        if guide.examples:
-            return guide.examples
-        if taken and taken.problem:
-            failures += 1
-            if taken.final or failures == TRIES:
+            guide.body(time_ns, finder.body(time_ns, decoder.update(encoded)))
+        if taken := guide.answer(time_ns):
+            wizard.answer(taken.problem, taken.final)
+            if guide.examples:
+                return guide.examples
+            if not wizard.label:
                 raise InputError(f"{guide.name} was not learned: {taken.problem.en}.")
-            print(f"{taken.problem.es}.", file=sys.stderr)
-        elif taken:
-            made, failures = made + 1, 0
+            if taken.problem:
+                print(f"{taken.problem.es}.", file=sys.stderr)
     raise InputError(f"{guide.name} was not learned: the pictures ended.")
 
 
@@ -90,6 +89,6 @@ def _bodies(path: Path) -> Iterator[tuple[int, Body | None]]:
 def filmed(path: Path) -> Iterator[tuple[int, Body | None]]:
     """The signer in each frame of a video that is due."""
     next(recordings.frames(path), None)  # A wrong name is reported before a model is loaded.
-    finder = BodyFinder(body_networks())
+    finder, decoder = BodyFinder(body_networks()), PictureDecoder("landmarks")
     for time_ns, encoded in recordings.frames(path, finder.is_due):
-        yield time_ns, finder.body(time_ns, encoded)
+        yield time_ns, finder.body(time_ns, decoder.update(encoded))

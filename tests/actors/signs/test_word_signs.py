@@ -1,6 +1,8 @@
 """Word signs, made by a drawn signer with the average hands, and by real ones in the tests marked `data`."""
 
 import json
+from argparse import ArgumentParser
+from contextlib import nullcontext
 from pathlib import Path
 
 import msgspec
@@ -8,12 +10,13 @@ import numpy as np
 import pytest
 
 from actors.capture.sources import POSES
-from actors.console.enrolment import EnrolmentWizard
+from actors.enrolment import EnrolmentWizard
 from actors.media import recordings
-from actors.signs import geometry
+from actors.signs import cli, geometry
 from actors.signs.actor import Signs
 from actors.signs.profile import SignProfile, decode
 from actors.signs.tracking.skeleton import Body
+from actors.signs.training import enroll_command
 from actors.signs.training.enroll_command import teacher_for
 from actors.signs.words import postures, teaching, templates
 from actors.signs.words.guide import WordGuide
@@ -367,3 +370,13 @@ def test_signs_taught_on_video_move_the_robot(data, milpies, tmp_path):
     summary = json.loads(milpies("robot", "--video", order, "--profile", "ana", *options).stdout)
     assert summary["commands"][-1]["place"] == "cocina"
     assert abs(summary["pose"]["x_m"]) + abs(summary["pose"]["y_m"]) > 0.1
+
+
+@pytest.mark.data
+def test_a_lesson_at_the_webcam(data, milpies, tmp_path, monkeypatch, capsys):
+    video = sorted(Path(data, "signs/lsm_tec/NONE").glob("*.mp4"))[2]
+    film = benchmark.retake([video] * 4, tmp_path / "film.avi", seed=0, rest_s=0.6)
+    monkeypatch.setattr(enroll_command, "_filming", lambda _: nullcontext(lambda _: recordings.frames(film)))
+    assert cli.signs(ArgumentParser(), ["enroll", "arriba", "--means", "sube", "--word"]) == 0
+    assert "(3/3)" in capsys.readouterr().err
+    assert json.loads(milpies("see", video, "--json").stdout)["words"] == ["ARRIBA"]

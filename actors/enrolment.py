@@ -1,4 +1,4 @@
-"""The steps of a guided enrolment."""
+"""The steps of a guided enrolment, at the console or in a terminal."""
 
 from actors.language.vocabulary import ENROLMENT_WORDS
 from schemas.hands import PALM, REPETITIONS, STATIC
