@@ -2,7 +2,7 @@
 
     python -m benchmarks.signs_false DATA
 
-Each recording goes to a fresh reader. The rules of `actors/signs/flow.py` were tuned on half 0 of each set.
+Each recording goes to a fresh reader. Most rules of `actors/signs/flow.py` were tuned on half 0 of each set.
 """
 
 import argparse
@@ -47,19 +47,21 @@ def files(data: Path, new_reader: Callable[[], Reader]) -> Iterator[Played]:
 
 def clips(data: Path, new_reader: Callable[[], Reader]) -> Iterator[Played]:
     """Halved by word, except `lsm_avalos_seq`, which has too few and is halved by clip."""
-    sources = {
+    sources: dict[str, dict[str, list[signs_clips.Pair]]] = {
         "lsm_words": signs_clips.lsm_words(data),
         "dgs_words": signs_clips.dgs_words(data),
         "lsm_avalos_seq": {
-            name: takes for name, takes in signs_clips.avalos(data).items() if name not in STATIC
+            name: [(clip, []) for clip in takes]
+            for name, takes in signs_clips.avalos(data).items()
+            if name not in STATIC
         },
     }
     for source, by_word in sources.items():
         for word_at, (word, takes) in enumerate(by_word.items()):
-            for take_at, clip in enumerate(takes):
+            for take_at, (clip, others) in enumerate(takes):
                 half = (take_at if source == "lsm_avalos_seq" else word_at) % 2
                 length_s = len(clip) * FRAME_NS / SECOND_NS
-                yield Played(source, half, word, length_s, signs_clips.play(new_reader(), clip))
+                yield Played(source, half, word, length_s, signs_clips.play(new_reader(), clip, others))
 
 
 def main() -> None:

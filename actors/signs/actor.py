@@ -43,7 +43,7 @@ class Signs(Actor):
     """That in which spelled words are completed."""
     profile: str = "default"
     hold_s: Annotated[float, msgspec.Meta(ge=0.2, le=5)] = 0.58
-    """The usual hold of a letter. One that moves the robot may need 0.25 s less, or up to 0.7 s more."""
+    """The usual hold of a letter. One that moves the robot may need 0.25 s less, or up to 1.2 s more."""
     recogniser: Method = "landmarks"
     weights: File = ""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actors.signs import legibility
-from actors.signs.flow import CLEAR, WARY_NS, FlowDetector, Hold, holds_to_command, is_steady
+from actors.signs.flow import CLEAR, TWO_HANDED_NS, FlowDetector, Hold, holds_to_command, is_steady
 from actors.signs.labels import NONE, NOT_HELD, STARTS
 from actors.signs.recogniser import Probs, RaisedHand, probability_of
 from schemas.evidence import STOP_FROM, SURE
@@ -173,7 +173,7 @@ class HoldDetector:
             raised = raised._replace(keypoints=self._frames[-1].keypoints)
         self._times.append(time_ns)
         self._frames.append(raised)
-        while len(self._times) > MIN_FRAMES and time_ns - self._times[1] >= rules.hold_ns + WARY_NS:
+        while len(self._times) > MIN_FRAMES and time_ns - self._times[1] >= rules.hold_ns + TWO_HANDED_NS:
             del self._times[0], self._frames[0]
         while not is_still(self._frames):
             self._keep_last(len(self._frames) - 1)

@@ -13,5 +13,4 @@ NONE = "NONE"  # A hand that shows no sign.
 ENROLLABLE = (*STATIC, PALM)
 NOT_HELD = (NONE, "J", "Z")  # No sign when held still. Q and X have shapes of their own, and do count.
 STARTS = ("D", "I", "L", "N", "P", "R")  # Static letters that a moving one starts from.
-LINGERED = ("I", "L", "R")  # Those on which signers pause longest: before J or the word SÍ, LL and RR.
 SHAPE_OF = {"K": "P", "Ñ": "N", "LL": "L", "RR": "R"}  # Moving letters that look static in one picture.

@@ -25,6 +25,8 @@ from schemas.evidence import STOP, STOP_FROM, SURE, Commands, Evidence
 from schemas.hands import SignExamples, SignView, Spelled
 from schemas.message import to_ns
 
+UNDER_WAY = 0.35  # The progress of a hold from which it is worth a search for a second hand beside it.
+
 
 class SignEvent(NamedTuple):
     """A sign that has counted, and the evidence that it gives fusion, if any."""
@@ -148,13 +150,18 @@ class Reader:
         if self.bodies and self.words.watching and self.bodies.is_due(time_ns):
             self.words.commanding = self._commanding
             self.words.body(time_ns, self.bodies.body(time_ns, picture))
-        return self._frame(time_ns, raised, self._recogniser.other_hand(time_ns, self._other_stops(raised)))
+        other = self._recogniser.other_hand(time_ns, self._other_stops(raised), self._may_soon_move)
+        return self._frame(time_ns, raised and raised.beside(self._recogniser.hands_searched_out()), other)
 
-    def hand(self, time_ns: int, points: np.ndarray | None, live: bool = False) -> SignEvent | None:
+    def hand(
+        self, time_ns: int, points: np.ndarray | None, live: bool = False, other: np.ndarray | None = None
+    ) -> SignEvent | None:
+        """Takes landmarks that were found elsewhere: the operator's hand, and any `other`."""
         if not self._is_due(time_ns):
             return None
         self._live = live
-        return self._frame(time_ns, None if points is None else self._recogniser.hand(points), None)
+        raised, second = (None if each is None else self._recogniser.hand(each) for each in (points, other))
+        return self._frame(time_ns, raised and raised.beside([second]), second)
 
     def wait(self, time_ns: int) -> SignEvent | None:
         """Lets time pass, so that a gap in the frames ends the sign in progress."""
@@ -186,6 +193,11 @@ class Reader:
     @property
     def _commanding(self) -> bool:
         return not (self._interpreter.spelling or self._interpreter.interrupted or self.guide)
+
+    @property
+    def _may_soon_move(self) -> bool:
+        holds = self._holds
+        return holds.progress >= UNDER_WAY and likeliest(holds.probs) in self._interpreter.rules.moves
 
     def view(self) -> SignView:
         probs, spelling = self._holds.probs, self._interpreter.spelling

@@ -1,6 +1,6 @@
 """From one picture, or one set of landmarks, to where the hand is and what it may be showing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from actors.signs.pictures import PictureDecoder
 from actors.signs.profile import SignProfile
 from actors.signs.thesis import contour, depth
 from actors.signs.tracking.networks import Detection, HandNetworks
-from actors.signs.tracking.operator_hand import OperatorTracker
+from actors.signs.tracking.operator_hand import OperatorTracker, is_same_person
 from actors.signs.tracking.other_hand import OtherHandTracker
 
 # Shares of the picture's height below which a far hand is lowered: `LOW`, or up to `MIDDLE` if it hangs down.
@@ -24,6 +24,7 @@ OUT_OF_VIEW = 10  # Landmarks below the picture's edge.
 # Trust in the landmarks rises from none to full over each of these ranges.
 PRESENCE = (0.4, 0.85)  # Hair and printed cloth score between these; hands above.
 GRAINS = (10, 18)  # Usable pixels along a palm. With fewer, the network mostly guesses an open hand.
+LEVEL = 2.0  # Palm lengths up or down within which the two hands of one sign keep, side by side or touching.
 
 DESCRIBERS = {"contour": contour.describe, "depth": depth.describe}
 
@@ -39,11 +40,21 @@ class RaisedHand(NamedTuple):
     moved: bool = True
     points: np.ndarray | None = None
     grains: float = np.inf  # Usable pixels along its palm, if it comes from a picture.
+    paired: bool = False  # Whether the signer's other hand was seen beside it in this frame.
 
     @property
     def signing(self) -> bool:
         """Whether it more likely shows some sign than none."""
         return self.probs.get(NONE, 0) < 0.5
+
+    def beside(self, others: Iterable["RaisedHand | None"]) -> "RaisedHand":
+        """The same hand, `paired` if one of these may be making a two-handed sign with it."""
+        for other in others:
+            if other and other.points is not None and self.points is not None:
+                rise = abs(geometry.centre(other.points) - geometry.centre(self.points))[1]
+                if rise <= LEVEL * self.size and is_same_person(other.points, self.points):
+                    return self._replace(paired=True)
+        return self
 
 
 class FrameRecogniser:
@@ -69,8 +80,11 @@ class FrameRecogniser:
             self._tracker.signed(time_ns)
         return raised
 
-    def other_hand(self, time_ns: int, stops: Collection[str]) -> RaisedHand | None:
-        """Any other hand in the latest picture that may be showing one of `stops`."""
+    def other_hand(self, time_ns: int, stops: Collection[str], beside: bool) -> RaisedHand | None:
+        """Any other hand in the latest picture that may be showing one of `stops`.
+
+        With `beside`, the place next to the followed hand is searched too.
+        """
         if not self._other_tracker or (picture := self.pictures.latest) is None:
             return None
 
@@ -78,8 +92,13 @@ class FrameRecogniser:
             raised = self._raised_hand(found)
             return probability_of(stops, raised.probs) if raised else 0.0
 
-        found = self._other_tracker.track(time_ns, picture, self._followed, stop_probability)
+        found = self._other_tracker.track(time_ns, picture, self._followed, stop_probability, beside)
         return self._raised_hand(found)
+
+    def hands_searched_out(self) -> list[RaisedHand | None]:
+        """The sure hands, of any shape, that `other_hand` has just come across."""
+        found = self._other_tracker.searched_out if self._other_tracker else []
+        return [self._raised_hand(each) for each in found if each.presence >= PRESENCE[1]]
 
     def hand(self, points: np.ndarray, trust: float = 1.0) -> RaisedHand | None:
         if not is_raised(points):

@@ -70,7 +70,7 @@ class OperatorTracker:
                 # A choice needs better landmarks than a palm's crop gives.
                 hands = [CROPS[1].read(self._networks, self._picture, around(hand.points)) for hand in hands]
             owner = idle.points if idle and idle.presence >= CERTAIN else self._operator
-            hands = [hand for hand in hands if owner is None or _same_person(hand.points, owner)]
+            hands = [hand for hand in hands if owner is None or is_same_person(hand.points, owner)]
             signing = [hand for hand in hands if self._signing(hand.points / len(self._picture))]
             if chosen := signing or (hands if idle is None else []):
                 self.follower = HandFollower(self._networks, chosen[0].points)
@@ -86,7 +86,8 @@ class OperatorTracker:
         return [hand for hand in hands if geometry.size(hand.points) >= least]
 
 
-def _same_person(points: np.ndarray, known: np.ndarray) -> bool:
+def is_same_person(points: np.ndarray, known: np.ndarray) -> bool:
+    """Whether a hand is large and near enough to belong to whoever has the `known` one."""
     size = geometry.size(known)
     apart = abs(geometry.centre(points)[0] - geometry.centre(known)[0])
     least = BEHIND if apart <= SAME_PLACE * size else OTHER_HAND

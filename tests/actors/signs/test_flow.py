@@ -36,6 +36,27 @@ def test_a_finger_that_bends_moves_nothing(signer):
     assert signer().show(np.linspace(straight, 0.7 * straight + 0.3 * bent, 33)).lower().actions == []
 
 
+def test_a_finger_that_flutters_moves_nothing(signer):
+    straight, fist = signer.pose("I"), signer.pose("S")
+    bent = np.vstack([straight[:18], fist[18:] - fist[17] + straight[17]])
+    shares = 0.2 + 0.2 * np.sin(2 * np.pi * np.arange(33) / 6)  # Five times a second, as in SÍ.
+    assert signer().show([straight + share * (bent - straight) for share in shares]).lower().actions == []
+
+
+@each_letter
+def test_a_letter_beside_the_other_hand_moves_nothing_unless_it_is_kept_up(signer, letter):
+    new_reader = Signs().readers(pictures=False)
+
+    def moves(seconds, other):
+        frames = round(30 * seconds)
+        events = signs_clips.play(new_reader(), [signer.pose(letter)] * frames, [other] * frames)
+        return sum(bool(event.commands) for event in events)
+
+    beside, far_behind = signer.pose("C", x=3), 0.5 * signer.pose("C", x=3) + (0.3, 0.2, 0)
+    assert (moves(1.5, beside), moves(2, beside)) == (0, 1)
+    assert moves(0.7, signer.pose("C", x=3, y=2.5)) == moves(0.7, far_behind) == 1
+
+
 @pytest.mark.parametrize("word", ["TIA", "TIO", "UVA", "HOLA"])
 def test_a_fingerspelled_word_moves_nothing(signer, word):
     one = signer()
@@ -66,12 +87,19 @@ def test_one_command_follows_another_quickly(signer):
 
 
 @pytest.mark.parametrize("letter", "LR")
-@pytest.mark.parametrize("pause_s", [0, 0.3, 0.7])
+@pytest.mark.parametrize("pause_s", [0, 0.2, 0.4])
 @pytest.mark.parametrize(("palms", "seconds"), [(0.7, 0.4), (1.5, 0.4), (1.5, 1.5), (-2.5, 0.6)])
 def test_a_slid_letter_is_not_its_plain_command(signer, letter, pause_s, palms, seconds):
     slide = path(signer, letter, (0, 0), (palms, 0), seconds)
     one = signer().hold(letter, pause_s).show(slide).show(slide[-1:] * 20).lower()
     assert one.actions == []
+
+
+@pytest.mark.parametrize("letter", "LR")
+def test_a_slide_after_the_letter_has_commanded_stops_the_robot(signer, letter):
+    slide = path(signer, letter, (0, 0), (1.5, 0), 0.4)
+    one = signer().hold(letter, 0.7).show(slide).show(slide[-1:] * 20).lower()
+    assert one.actions == [MOVES[letter], "stop"]
 
 
 @pytest.mark.parametrize("stop", ["B", "PALM"])

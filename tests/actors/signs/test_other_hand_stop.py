@@ -83,6 +83,12 @@ def test_any_other_second_hand_changes_nothing(new_reader, scene, other):
     assert actions(watch(new_reader(), scene("A"), scene("A", **other))) == ["forward"]
 
 
+@pytest.mark.parametrize("letter", "ACV")
+def test_a_letter_in_each_hand_is_a_word_and_moves_nothing(new_reader, scene, letter):
+    assert actions(watch(new_reader(), scene(letter)))
+    assert not actions(watch(new_reader(), np.full((480, 640, 3), 205, np.uint8), scene(letter, letter)))
+
+
 @pytest.mark.parametrize("stop", ["B", "PALM"])
 def test_it_closes_spelling_and_the_next_letter_moves_nothing(new_reader, scene, stop):
     reads = watch(reader := new_reader(), scene("F"), scene("V"), scene("V", stop), scene("V"), scene("A"))
