@@ -2,6 +2,7 @@
 
 landmarks   ten signs of `lsm_words` taught from three clips each, against all its other clips
 strangers   movements from ordinary signing on video, with such profiles
+fit         the weights of a sign's limit. The two jobs above fit them without each sign's own word
 video       signs taught from altered copies of a video, and read from other copies by the whole recogniser
 speed       CPU time beside MediaPipe's Holistic, which `--mediapipe PYTHON` runs
 """
@@ -9,14 +10,13 @@ speed       CPU time beside MediaPipe's Holistic, which `--mediapipe PYTHON` run
 import argparse
 import json
 import os
-import pickle
 import subprocess
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import av
@@ -29,51 +29,36 @@ from actors.language.parser import parse
 from actors.media import recordings
 from actors.signs.actor import Signs
 from actors.signs.profile import SignProfile
-from actors.signs.tracking.skeleton import Body
 from actors.signs.training.enroll_command import teacher_for
-from actors.signs.words import clips, lessons, postures, templates
+from actors.signs.words import lessons, postures, templates
 from actors.signs.words.features import features_of
 from actors.signs.words.reader import WordEvent, WordReader
 from actors.signs.words.sign import WordSign, prepared
 from actors.signs.words.spotter import Spotter
+from benchmarks import word_signs_limits
+from benchmarks.word_signs_clips import (
+    PARTS,
+    REST,
+    SESSIONS,
+    Bodies,
+    bodies_of,
+    clips_of,
+    shows,
+    signs_folder,
+    stranger_videos,
+)
 from schemas.errors import InputError
 from schemas.evidence import STOP, Commands
 from schemas.hands import REPETITIONS, WordExamples
 from schemas.media import FRAME_NS
 from schemas.message import SECOND_NS
 
-SESSIONS = ("session_a", "session_b")
-TUNING = (
-    "adios", "buenas_noches", "bueno", "como_estas", "gracias", "mal", "no_saber", "otra_vez", "quien_es",
-    "si_saber", "yo",
-)  # fmt: skip
-"""Every other word by name. The recogniser's constants were first set on these alone."""
-PARTS = {
-    "buenos_dias": "bueno", "buenas_tardes": "bueno", "buenas_noches": "bueno", "no_saber": "no",
-    "si_saber": "si",
-}  # fmt: skip
-"""Compounds, and the sign that each holds. To find it there is no false movement."""
 ORDERS = (
     "ve a la cocina", "ve a la sala", "ve a la puerta", "gira a la izquierda", "gira a la derecha",
     "avanza un metro", "retrocede un metro", "busca el vaso", "busca la pelota", "da media vuelta",
 )  # fmt: skip
 
-Bodies = Sequence[tuple[int, Body | None]]
 VOCABULARY, TEACHER = vocabulary.load(""), teacher_for("")
-
-
-def signs_folder() -> Path:
-    return Path(os.environ["MILPIES_DATA"], "signs")
-
-
-def clips_of(session: str) -> dict[str, list[Path]]:
-    folders = sorted((signs_folder() / "lsm_words" / session).iterdir())
-    return {folder.name: sorted(folder.glob("*.npy")) for folder in folders}
-
-
-@cache
-def bodies_of(path: Path) -> Bodies:
-    return list(clips.holistic_bodies(path))
 
 
 def teach(shown: dict[str, list[Path]]) -> dict[str, WordExamples]:
@@ -92,11 +77,25 @@ def signs_of(taught: dict[str, WordExamples]) -> dict[str, WordSign]:
     return {word: prepared(examples) for word, examples in taught.items()}
 
 
+def held_out(cache_folder: Path | None) -> Callable[[dict[str, list[Path]]], dict[str, WordSign]]:
+    """A way to teach by which each sign's limit has weights that were fitted without its word."""
+    weights = cache(partial(word_signs_limits.fitted, word_signs_limits.lessons(cache_folder)))
+
+    def signs_from(shown: dict[str, list[Path]]) -> dict[str, WordSign]:
+        return {word: WordSign(examples, weights(word)) for word, examples in teach(shown).items()}
+
+    return signs_from
+
+
+def fit(options: argparse.Namespace) -> None:
+    print(word_signs_limits.fitted(word_signs_limits.lessons(options.cache)))
+
+
 def draws(count: int) -> Iterator[tuple[str, dict[str, list[Path]], np.random.Generator]]:
     """Each is a session, and three clips of each of ten words."""
     for seed in range(count):
         rng, session = np.random.default_rng(seed), SESSIONS[seed % 2]
-        every = {word: paths for word, paths in clips_of(session).items() if word != "nada"}
+        every = {word: paths for word, paths in clips_of(session).items() if word != REST}
         words = rng.permutation(list(every))[: len(ORDERS)].tolist()
         yield session, {word: rng.permutation(every[word])[:REPETITIONS].tolist() for word in words}, rng
 
@@ -138,39 +137,22 @@ def end_ns(bodies: Bodies) -> int:
     return int(at - postures.LONGEST_GAP) * postures.STEP_NS
 
 
-class Tally:
-    """Shares, kept apart for the tuning words and the rest."""
-
-    def __init__(self) -> None:
-        self._counts: dict[str, Counter[tuple[bool, bool]]] = {}
-
-    def add(self, figure: str, word: str, is_so: bool) -> None:
-        self._counts.setdefault(figure, Counter())[word in TUNING, is_so] += 1
-
-    def print(self) -> None:
-        print(f"{'':44}{'other words':24}tuning words")
-        for figure, counts in sorted(self._counts.items()):
-            totals = [
-                (counts[side, True], counts[side, True] + counts[side, False]) for side in (False, True)
-            ]
-            print(f"{figure:44}" + "".join(f"{f'{n / max(1, of):.1%}, {n} of {of}':24}" for n, of in totals))
-
-
 def landmarks(options: argparse.Namespace) -> None:
-    tally, delays_ms, faults = Tally(), [], Counter[tuple[str, ...]]()
+    tally: dict[str, list[bool]] = defaultdict(list)
+    signs_from, delays_ms, faults = held_out(options.cache), [], Counter[tuple[str, ...]]()
 
     def judge(setting: str, word: str, shown: dict[str, list[Path]], moved: list[str]) -> None:
         wrong = set(moved) - {word, PARTS.get(word)}
         if word in shown:
-            tally.add(f"{setting}: obeyed", word, moved == [word])
-            tally.add(f"{setting}: taken for another", word, bool(set(moved) - {word}))
+            tally[f"{setting}: obeyed"].append(moved == [word])
+            tally[f"{setting}: taken for another"].append(bool(set(moved) - {word}))
         else:
-            tally.add(f"{setting}: untaught, moved", word, bool(wrong))
+            tally[f"{setting}: untaught, moved"].append(bool(wrong))
         if setting == "clips" and (moved != [word] if word in shown else wrong):
             faults[word, *moved] += 1
 
     for session, shown, rng in draws(options.draws):
-        signs = signs_of(teach(shown))
+        signs = signs_from(shown)
         rest = [(word, path) for word, paths in clips_of(session).items() for path in paths]
         rest = [(word, path) for word, path in rest if path not in shown.get(word, ())]
         for word, path in rest:
@@ -182,9 +164,10 @@ def landmarks(options: argparse.Namespace) -> None:
             judge("stream", word, shown, moved)
         for word, paths in clips_of(SESSIONS[session == SESSIONS[0]]).items():
             for path in paths if word in shown else ():
-                tally.add("other session: ranked first", word, ranked_first(signs, bodies_of(path)) == word)
+                tally["other session: ranked first"].append(ranked_first(signs, bodies_of(path)) == word)
                 judge("other session", word, shown, moves(read(signs, bodies_of(path))))
-    tally.print()
+    for figure, outcomes in sorted(tally.items()):
+        print(f"{figure}: {np.mean(outcomes):.1%}, {sum(outcomes)} of {len(outcomes)}")
     print("From a sign's end to its order, median and 90th percentile:", np.percentile(delays_ms, (50, 90)))
     print("Commonest faults, as a clip's word and what was obeyed:", faults.most_common(20))
 
@@ -206,29 +189,17 @@ def unbroken(signs: dict[str, WordSign], played: list[tuple[str, Path]]) -> Iter
 
 
 def strangers(options: argparse.Namespace) -> None:
-    paths = sorted([*signs_folder().glob("lsm_word_videos/*.mp4"), *signs_folder().glob("lsm_tec/*/*.mp4")])
-    videos = {path.stem: tracked(path, options.cache) for path in paths}
+    videos, signs_from = stranger_videos(options.cache), held_out(options.cache)
     hours = sum(bodies[-1][0] for bodies in videos.values()) / SECOND_NS / 3600
     false, true = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for _, shown, _ in draws(options.draws):
-        signs = signs_of(teach(shown))
+        signs = signs_from(shown)
         for name, bodies in videos.items():
-            holds = {word for compound, word in PARTS.items() if compound.replace("_", "") == name}
             for word in moves(read(signs, bodies)):
-                (true if word in holds or word.replace("_", "") == name else false)[name, word] += 1
+                (true if shows(name, word) else false)[name, word] += 1
     print(f"{len(videos)} videos, {60 * hours:.0f} minutes, {options.draws} profiles of ten signs")
     print(f"{false.total() / hours / options.draws:.2f} movements an hour:", dict(false))
     print("Not counted, as the video shows the taught word:", dict(true))
-
-
-def tracked(path: Path, cache_folder: Path | None) -> Bodies:
-    kept = cache_folder and cache_folder / f"{path.stem}.pickle"
-    if kept and kept.exists():
-        return pickle.loads(kept.read_bytes())
-    bodies = list(lessons.filmed(path))
-    if kept:
-        kept.write_bytes(pickle.dumps(bodies))
-    return bodies
 
 
 def retake(sources: Sequence[Path], target: Path, seed: int, rest_s: float = 0.0) -> Path:
@@ -309,11 +280,13 @@ def speed(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (landmarks, strangers, video, speed)}
+    jobs = {job.__name__: job for job in (landmarks, strangers, fit, video, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("--draws", type=int, default=10, help="of ten words and their three clips")
-    parser.add_argument("--cache", type=Path, metavar="FOLDER", help="keeps the videos' landmarks")
+    parser.add_argument(
+        "--cache", type=Path, metavar="FOLDER", help="keeps landmarks and distances; empty it after a change"
+    )
     parser.add_argument("--mediapipe", metavar="PYTHON", help="of an environment with mediapipe==0.10.21")
     options = parser.parse_args()
     jobs[options.job](options)

@@ -28,7 +28,7 @@ OWN_SIZE = 0.4  # How far a hand's shape is measured by its own palm, which is u
 DEPTH = 0.3  # What nearness counts for, in shoulder widths for each factor of e.
 BRISK = 0.12  # Shoulder widths a step, about 0.6 m/s.
 REMEMBERED_STEPS = 7  # A lost hand's shape fades over so many steps.
-REMEMBERED_WEIGHT = 0.7  # Of such a step in an example.
+LOST_WEIGHT = 0.7  # Of a step of an example in which the hand is lost.
 # Each of these goes from none to full over its range.
 VISIBILITY = (0.3, 0.7)  # Below it, the pose network invents raised arms.
 RESTING_HEIGHT = (0.8, 1.1)  # Shoulder widths under the neck. Folded hands rest at 1.1 or lower.
@@ -62,8 +62,9 @@ class Features(NamedTuple):
 
     @property
     def weights(self) -> np.ndarray:
-        """How much each hand counts at each step of an example."""
-        return np.maximum(self.seen, REMEMBERED_WEIGHT * self.shape_trust)
+        """How much each hand counts at each step of an example. A lost one still has its arm's path."""
+        guessed = self.place_trust * (self.place[..., 1] < RESTING_HEIGHT[0])
+        return np.maximum(self.seen, LOST_WEIGHT * np.maximum(self.shape_trust, guessed))
 
 
 class FeatureStream:
@@ -141,7 +142,7 @@ def squared_costs(taught: Features, signed: Features) -> np.ndarray:
     place = excess(taught.place, signed.place, PLACE)
     movement = excess(taught.movement, signed.movement, MOVEMENT)
     each_hand = UNKNOWN**2 + LOWERED * columns(1 - signed.raised) + (
-        hand * columns(signed.shape_trust)
+        hand * rows(taught.shape_trust) * columns(signed.shape_trust)
         + place * columns(np.maximum(signed.place_trust, 1 - signed.raised))
         + movement * MOVEMENT_WEIGHT * rows(taught.movement_trust) * columns(signed.movement_trust)
     ) / (3 + MOVEMENT_WEIGHT)  # fmt: skip

@@ -13,7 +13,7 @@ from actors.signs.tracking.skeleton import Body
 from actors.signs.words import clips, postures, teaching, templates
 from actors.signs.words.camera import BodyFinder, body_networks
 from actors.signs.words.guide import WordGuide
-from actors.signs.words.sign import WordSign
+from actors.signs.words.sign import UNLIKE, WordSign
 from schemas.errors import InputError
 from schemas.hands import FEWEST_REPETITIONS, MAX_REPETITIONS, REPETITIONS, WordExamples
 from schemas.message import to_ns
@@ -72,7 +72,7 @@ def from_pictures(
 def _agreeing(repetitions: list[np.ndarray], meaning: str) -> list[np.ndarray]:
     """Without the odd ones, such as a reach for the camera, if enough are left."""
     spreads = WordSign(teaching.examples_of(repetitions, meaning)).spreads
-    kept = [each for each, spread in zip(repetitions, spreads, strict=True) if spread <= teaching.UNLIKE]
+    kept = [each for each, spread in zip(repetitions, spreads, strict=True) if spread <= UNLIKE]
     if not FEWEST_REPETITIONS <= len(kept) < len(repetitions):
         return repetitions
     print(f"{len(repetitions) - len(kept)} left out, as unlike the other repetitions.", file=sys.stderr)

@@ -1,29 +1,48 @@
 """A taught word sign, ready to be matched: its templates, and how near a match must come."""
 
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from actors.signs.words import postures, templates, warping
-from actors.signs.words.features import Features, features_of
+from actors.signs.words.features import Features
 from schemas.hands import MAX_WORD_SIGNS, WordExamples
 
-VOTES = 2  # A sign's distance is the mean of its nearest examples', so that one odd example decides nothing.
+VOTES = 3  # A sign's distance is the mean of so many of its nearest examples', so that no one decides alone.
 USED = 0.3  # A hand's mean weight in a template, from which the sign is made with it.
-# A sign's limit is a sum, always under `features.UNKNOWN`. The more there is to a sign, the less other
-# signing is like it by chance.
-BASE = 0.39
-SPREAD_WEIGHT, SPREADS = 0.4, (0.2, 0.62)  # Copies of one clip say nothing of how a signer varies.
-MOVING_WEIGHT = 0.25  # Times the mean length of its `Features.movement`.
-TWO_HANDED = 0.06
-LENGTHS, SHORT = (4, 10), (-0.06, 0)  # By its steps with a hand in view.
+UNLIKE = 0.95  # The distance from which signing is another sign, however much the repetitions differ.
+# A spread is kept within these, for a moving sign and for a still one. Copies of one clip say nothing of how
+# a signer varies, and a still sign's repetitions differ much only by a slip.
+LEAST_SPREAD, MOST_SPREAD = (0.3, 0.2), (1.0, 0.6)
+LENGTHS = (5, 11)  # The steps of a short sign, and of a usual one.
+MOVEMENTS = (0.3, 0.55)  # The mean length of `Features.movement` in a nearly still sign, and in a moving one.
+
+
+class Traits(NamedTuple):
+    """What a sign's limit depends on. The more there is to a sign, the less other signing is like it."""
+
+    base: float
+    spread: float
+    """How far its repetitions are from each other."""
+    still: float
+    """From 0 to 1 as a one-handed sign moves less. Other signing often pauses on such a hand."""
+    two_handed: float
+    seen: float
+    """The share of it in which the hands were seen, and not only guessed from the arms."""
+    short: float
+    """From 0 to 1 as it has fewer steps."""
+
+
+# From `python -m benchmarks.word_signs fit`.
+LIMIT_WEIGHTS = Traits(base=0.33, spread=0.57, still=-0.02, two_handed=0.07, seen=0.11, short=-0.1)
 
 
 class WordSign:
     """Made from what a profile stores. Raises `ValueError` if that is no usable sign."""
 
-    def __init__(self, examples: WordExamples) -> None:
-        self.meaning = examples.meaning
+    def __init__(self, examples: WordExamples, limit_weights: Traits = LIMIT_WEIGHTS) -> None:
+        self.meaning, self._limit_weights = examples.meaning, limit_weights
         self.repetitions = [postures.unpacked(each) for each in examples.repetitions]
         self.templates = [templates.template(each) for each in self.repetitions]
         if not all((template.seen > templates.PRESENT).any() for template in self.templates):
@@ -35,25 +54,19 @@ class WordSign:
         return [templates.template(postures.mirrored(each)) for each in self.repetitions]
 
     @cached_property
+    def apart(self) -> np.ndarray:
+        """How far each repetition (rows) is from each template."""
+        return np.array([self._nearest(each).min(axis=0) for each in self.repetitions])
+
+    @property
     def spreads(self) -> np.ndarray:
         """How far each repetition is from the nearest of the others."""
-        apart = np.array([self._nearest(each).min(axis=0) for each in self.repetitions])
-        np.fill_diagonal(apart, np.inf)
-        return apart.min(axis=1)
+        return _from_others(self.apart)[:, 0]
 
     @cached_property
     def limit(self) -> float:
         """The distance within which signing is this sign."""
-        spread = min(self.spreads.mean(), np.median(self.spreads))  # One slip earns no room.
-        limits = [
-            BASE
-            + SPREAD_WEIGHT * np.clip(spread, *SPREADS)
-            + MOVING_WEIGHT * (np.linalg.norm(each.movement, axis=2) * each.weights).max(axis=1).mean()
-            + TWO_HANDED * all(hands_of(each))
-            + np.interp(each.seen.max(axis=1).sum(), LENGTHS, SHORT)
-            for each in self.templates
-        ]
-        return float(np.mean(limits))
+        return min(UNLIKE, float(np.dot(self._limit_weights, traits_of(self.templates, self.apart))))
 
     def distance(self, signing: np.ndarray, either_hand: bool = True) -> float:
         """From the part of these postures that is most like the sign."""
@@ -61,9 +74,30 @@ class WordSign:
         return float(min(as_taught, mirrored) if either_hand else as_taught)
 
     def _nearest(self, signing: np.ndarray) -> np.ndarray:
-        """By hand, then by example. The signing ends at rest, which lets a hurried one be matched."""
-        rested = features_of([*signing, *[postures.NOBODY] * warping.SLOWEST])
-        return warping.nearest([*self.templates, *self.mirrored_templates], rested).reshape(2, -1)
+        """By hand, then by example."""
+        return warping.nearest([*self.templates, *self.mirrored_templates], signing).reshape(2, -1)
+
+
+def traits_of(examples: list[Features], apart: np.ndarray) -> Traits:
+    """Of the sign that has these templates, and that `WordSign.apart`."""
+    moves = [(np.linalg.norm(each.movement, axis=2) * each.weights).max(axis=1).mean() for each in examples]
+    two_handed = float(np.mean([all(hands_of(each)) for each in examples]))
+    still = float(np.interp(np.mean(moves), MOVEMENTS, (1, 0))) * (1 - two_handed)
+    spread = _from_others(apart)[:, : VOTES - 1].mean()
+    least, most = (np.interp(still, (0, 1), bounds) for bounds in (LEAST_SPREAD, MOST_SPREAD))
+    return Traits(
+        base=1.0,
+        spread=float(np.clip(spread, least, most)),
+        still=still,
+        two_handed=two_handed,
+        seen=float(np.mean([np.average(each.seen, weights=each.weights) for each in examples])),
+        short=float(np.interp(np.mean([len(each.place) for each in examples]), LENGTHS, (1, 0))),
+    )
+
+
+def _from_others(apart: np.ndarray) -> np.ndarray:
+    """Each repetition's distances from the others, the nearest first."""
+    return np.sort(apart[~np.eye(len(apart), dtype=bool)].reshape(len(apart), -1))
 
 
 def hands_of(template: Features) -> tuple[bool, bool]:

@@ -9,8 +9,8 @@ import numpy as np
 from actors.signs.words.features import FeatureStream
 from actors.signs.words.postures import RATE_HZ, STEP_NS
 from actors.signs.words.sign import VOTES, WordSign, hands_of
-from actors.signs.words.templates import FEWEST_STEPS, PRESENT, is_signing
-from actors.signs.words.warping import TimeWarper
+from actors.signs.words.templates import FEWEST_STEPS, PRESENT, goes_on, is_signing
+from actors.signs.words.warping import SLOWEST, TimeWarper
 from schemas.message import to_ns
 
 # A margin is how far a distance is inside its sign's limit.
@@ -26,6 +26,9 @@ OVERLAP_NS = 3 * STEP_NS  # One sign's end may be this far into the next one's b
 LONGEST_WAIT_NS = to_ns(1)  # For a longer sign that begins with the one that was found.
 WARINESS = 0.12  # The margin that a sign needs amid other signing, where chance likenesses abound.
 CONTEXT_NS, UNKNOWN_STEPS = to_ns(1), (5, 10)  # In this time before it: more steps than raising a hand takes.
+SEQUEL_NS, SEQUEL_STEPS = to_ns(0.6), (1, 5)  # In this time after it: steps in which the hands sign on.
+RESTED_STEPS = 2  # So many at rest show sooner that nothing follows.
+NEXT_SIGN_NS = to_ns(2)  # What follows may yet prove a taught sign, for this long.
 
 
 class Spotted(NamedTuple):
@@ -66,8 +69,10 @@ class Spotter:
         # Each variant's templates, in rows that are filled out with one that never matches.
         places = np.arange(sizes.max())
         self._variants = np.where(places < sizes[:, None], (sizes.cumsum() - sizes)[:, None] + places, -1)
+        self._voters = places < np.minimum(sizes, VOTES)[:, None]
         self._endings: deque[tuple[np.ndarray, np.ndarray, int]] = deque(maxlen=ENDING_STEPS)
         self._signing_ns: deque[int] = deque(maxlen=10 * RATE_HZ)  # The latest steps with a hand up.
+        self._stirring_ns: deque[int] = deque(maxlen=10 * RATE_HZ)  # Those in which it signs on.
         self.margins = np.full(len(signs), -np.inf)  # Each sign's, now.
         self._spent = np.zeros(len(signs), bool)  # Counted, and still being made.
         self._least = STOP_MARGIN * self._is_stop  # The margins from which they count.
@@ -88,6 +93,8 @@ class Spotter:
         warper.step(time_ns, features)
         if features.seen.max() > PRESENT:
             self._signing_ns.append(time_ns)
+            if goes_on(features)[0]:
+                self._stirring_ns.append(time_ns)
         starts = warper.starts[warper.ends]
         margins = self._limits - warper.distances[warper.ends] - self._wariness(starts)
         self._endings.append((margins, starts, time_ns))
@@ -107,7 +114,7 @@ class Spotter:
         sign = self._names.index(best.name)
         growing = self.margins[sign] > before[sign] + SETTLED
         waiting = time_ns - best.end_ns < LONGEST_WAIT_NS and self._under_way(best.start_ns, sign)
-        return None if growing or waiting else self._count(best)
+        return None if growing or waiting else self._confirm(time_ns, best)
 
     def covers(self, time_ns: int) -> bool:
         """Whether a sign that had begun by then may still be found."""
@@ -135,11 +142,23 @@ class Spotter:
         steps = np.searchsorted(times, starts) - np.searchsorted(times, since)
         return np.interp(steps, UNKNOWN_STEPS, (0, WARINESS)) * ~self._is_stop[self._signs]
 
+    def _confirm(self, time_ns: int, best: Spotted) -> Spotted | None:
+        """A narrow match counts once the hands rest or keep still, or else if a taught sign follows."""
+        if best.margin >= WARINESS:
+            return self._count(best)
+        steps = sum(then_ns > best.end_ns for then_ns in self._stirring_ns)
+        if best.margin >= np.interp(steps, SEQUEL_STEPS, (0, WARINESS)):
+            is_over = self._resting_steps >= RESTED_STEPS or time_ns - best.end_ns >= SEQUEL_NS
+            return self._count(best) if is_over else None
+        if time_ns - best.end_ns >= NEXT_SIGN_NS or self._resting_steps > SLOWEST:
+            self._best = None
+        return None
+
     def _found(self) -> list[Spotted]:
         """The signs that are within their limits now."""
         margins, starts, times = map(np.array, zip(*self._endings, strict=True))
         by_variant = np.append(margins.max(axis=0), -np.inf)[self._variants]
-        votes = np.sort(by_variant)[:, -VOTES:].mean(axis=1).reshape(-1, 2)
+        votes = np.mean(np.sort(by_variant)[:, ::-1], axis=1, where=self._voters).reshape(-1, 2)
         self.margins = votes.max(axis=1)
         self._spent &= self.margins > RELEASE_MARGIN
         self._retried *= self.margins > RELEASE_MARGIN

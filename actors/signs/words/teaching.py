@@ -12,14 +12,13 @@ from actors.signs.labels import LETTERS, NONE
 from actors.signs.perceptron import Perceptron
 from actors.signs.words import glosses, postures
 from actors.signs.words.features import features_of
-from actors.signs.words.sign import WordSign
+from actors.signs.words.sign import UNLIKE, WordSign
 from actors.signs.words.templates import PRESENT
 from schemas.evidence import STOP, STOP_FROM
 from schemas.hands import DELETE, MAX_WORD_NAME, MAX_WORD_SIGNS, PALM, SEND, WordExamples
 from schemas.phrase import Phrase
 
 LONGEST_S = 6  # Of one repetition.
-UNLIKE = 0.95  # The spread from which a repetition is of another sign.
 ALIKE_MARGIN = 0.05  # Two signs are too alike if each is this far inside the other's limit.
 HELD_SHARE = 0.7  # Of a sign's steps. A stop's shape that is held still for so much of it is a stop.
 ENDING_STEPS = 8  # Of a repetition: its last shape, and the way down to rest.

@@ -8,6 +8,7 @@ PAUSE_STEPS = 8  # About half a second at rest parts two repetitions.
 FEWEST_STEPS = 3  # With a hand in view. Fewer are a slip of the tracker.
 MARGIN_STEPS = 2  # Kept before a repetition, so that its first movement can be worked out.
 PRESENT = 0.3  # The share of `Features.shape_trust` or `seen` from which a hand is taken to be signing.
+FAINT, PLACED = 0.2, 0.5  # The `Features.weights` from which a step is kept, and may begin or end a sign.
 TRAVELLING = 0.45  # The upward or downward part of `Features.movement` of a hand on its way from or to rest.
 STILL = 0.25  # The length of `Features.movement` under which a hand is held.
 HELD_STEPS = 4  # What is kept of a final hold, which a fluent signer leaves out.
@@ -17,6 +18,12 @@ def is_signing(features: Features) -> np.ndarray:
     """For each step, whether a hand is up, seen or not."""
     guessed = (features.raised * features.place_trust).max(axis=1) > 2 * PRESENT
     return guessed | (features.seen.max(axis=1) > PRESENT)
+
+
+def goes_on(features: Features) -> np.ndarray:
+    """For each step, whether a hand is seen to move, other than down to rest."""
+    moving = np.linalg.norm(features.movement, axis=2) > TRAVELLING
+    return (moving & (features.movement[..., 1] < TRAVELLING) & (features.seen > PRESENT)).any(axis=1)
 
 
 def repetitions(postures: np.ndarray) -> list[np.ndarray]:
@@ -38,10 +45,10 @@ def repetitions(postures: np.ndarray) -> list[np.ndarray]:
 def template(postures: np.ndarray) -> Features:
     """One repetition, without the way up from rest and back down, which signs in a sentence do not have."""
     features = features_of(postures)
-    features = features.at(features.shape_trust.max(axis=1) > PRESENT)
-    seen = features.seen > PRESENT
-    high = np.flatnonzero((seen & (features.place[..., 1] < RESTING_HEIGHT[0])).any(axis=1))
-    steps = high if len(high) >= FEWEST_STEPS else np.flatnonzero(seen.any(axis=1))
+    features = features.at(features.weights.max(axis=1) > FAINT)
+    placed = features.weights > PLACED
+    high = np.flatnonzero((placed & (features.place[..., 1] < RESTING_HEIGHT[0])).any(axis=1))
+    steps = high if len(high) >= FEWEST_STEPS else np.flatnonzero(placed.any(axis=1))
     if not len(steps):
         return features
     first, last = steps[0], steps[-1]

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actors.signs.words.features import Features, joined, squared_costs
+from actors.signs.words.features import Features, features_of, joined, squared_costs
+from actors.signs.words.postures import NOBODY
 
 SLOWEST, FASTEST = 4, 3  # How many times slower or faster than an example a sign may be made.
 # Added to a template step's squared cost.
@@ -72,8 +73,9 @@ class TimeWarper:
         return moved
 
 
-def nearest(templates: Sequence[Features], signing: Features) -> np.ndarray:
-    """Each template's distance from the part of `signing` that is most like it."""
+def nearest(templates: Sequence[Features], postures: np.ndarray) -> np.ndarray:
+    """Each template's distance from the part of these postures that is most like it."""
+    signing = features_of([*postures, *[NOBODY] * SLOWEST])  # Ending at rest lets a hurried sign be matched.
     warper, best = TimeWarper(templates), np.full(len(templates), np.inf)
     for step in range(len(signing.place)):
         warper.step(step, signing.at(slice(step, step + 1)))

@@ -124,6 +124,32 @@ def test_a_sign_counts_once_each_time_at_any_pace_amid_others(pace):
     assert camera.words == ["cocina", "cocina"]
 
 
+def narrowly(name, made):
+    """What is found if the sign's limit only just admits the signing."""
+    sign, other = WordSign(examples(name, "sube")), WordSign(examples("llevar", "baja"))
+    sign.limit = sign.distance(postures.resampled(timed(made))) + 0.05
+    return benchmark.moves(benchmark.read({name: sign, "llevar": other}, timed(made)))
+
+
+def test_a_narrow_match_counts_unless_untaught_signing_follows():
+    assert narrowly("vaso", signing("vaso", seed=7)) == ["vaso"]
+    assert narrowly("vaso", signing("vaso", seed=7, linger_s=3)[:-34]) == ["vaso"]
+    assert narrowly("vaso", signing("vaso", "llevar", seed=7)) == ["vaso", "llevar"]
+    assert narrowly("vaso", signing("vaso", "cocina", seed=7)) == []
+
+
+def test_the_arm_s_path_counts_where_the_hand_was_lost():
+    def blurred(name, seed):
+        made = signing(name, seed=seed)
+        lost = [each._replace(hands=np.full_like(each.hands, np.nan)) for each in made[44:]]
+        return postures.resampled(timed([*made[:44], *lost]))
+
+    shown = [templates.repetitions(blurred("vaso largo", seed))[0] for seed in range(3)]
+    sign = WordSign(teaching.examples_of(shown, "sube"))
+    assert all(template.place[-1, 1, 0] > 0.4 for template in sign.templates)  # It was lost at about -0.1.
+    assert sign.distance(blurred("vaso largo", 7)) < sign.limit
+
+
 def test_either_hand_at_any_distance_and_frame_rate():
     sign, made = WordSign(examples("vaso", "sube")), signing("vaso", seed=7)
     left = postures.mirrored(postures.resampled(timed(made)))
