@@ -186,9 +186,9 @@ class WordReader:
 
     def _release(self, time_ns: int, withheld: Withheld, ended_ns: int) -> None:
         """The stop has been obeyed at once. It is the order that waits, to see if that stop was meant."""
-        if time_ns - max(withheld.found_ns, ended_ns) > withheld.linger_ns or self._is_stopped(
-            withheld.spotted
-        ):
+        over_ns = max(withheld.found_ns, ended_ns)
+        is_new_stop = self._stopped_ns is not None and self._stopped_ns > over_ns + FORMING_NS + ENDING_NS
+        if is_new_stop or time_ns - over_ns > withheld.linger_ns or self._is_stopped(withheld.spotted):
             self._withheld = None
             self.sentence.clear()
         elif time_ns - withheld.found_ns >= FORMING_NS and not self._shows_stop(time_ns):

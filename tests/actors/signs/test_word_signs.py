@@ -42,6 +42,7 @@ SIGNS = {
     "basta": [("I", -0.9, 0.5, 0.1), ("I", -0.9, -0.7, 0.3), ("W", 0.0, -0.7, 0.4)],
     "palma": [("PALM", -0.6, -0.2, 0.1), ("PALM", -0.6, -0.2, 1.0)],
 }
+SIGNS["barrido"] = SIGNS["plano"][:-1]
 SIGNS["ola"] = [("PALM", x, -0.2, 0.22) for x in (-0.6, -0.4, -0.8, -0.4, -0.8)]
 SIGNS["vaso largo"] = [*SIGNS["vaso"], ("U", 0.6, -0.4, 0.4), ("U", 0.6, 0.5, 0.4)]
 
@@ -185,6 +186,13 @@ def test_a_letter_within_a_sign_gives_no_command_and_alone_it_still_does():
 def test_a_sign_that_ends_flat_is_obeyed_unless_the_hand_stays_up():
     assert Camera(plano="sube").watch(signing("plano")).actions == ["stop", "raise"]
     assert Camera(plano="sube").watch(signing("plano", linger_s=1.5)).actions == ["stop"]
+
+
+def test_a_new_stop_drops_a_sign_that_waits_for_its_flat_hand_to_go():
+    thrust = [body(hand("PALM", x, -0.1)) for x in np.linspace(-0.8, 0.4, 12)]
+    made = [*signing("barrido")[:-34], *thrust, *thrust[-1:] * 7, *[body(None)] * 30]
+    assert Camera(barrido="sube").watch(signing("barrido")).actions[-1] == "raise"
+    assert Camera(barrido="sube").watch(made).actions == ["stop"]
 
 
 def test_a_sign_that_ends_flat_is_a_word_like_any_other():
