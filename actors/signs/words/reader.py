@@ -28,6 +28,7 @@ LINGER_NS = to_ns(1)
 WAVE_LINGER_NS = to_ns(0.7)  # The same if only its movement tells the sign from a stop, as in a wave.
 FORMING_NS = to_ns(0.3)  # A sign may be found this long before its last shape is formed.
 LOWERED_NS = to_ns(0.15)  # A stop's shape that has not been seen for this long is gone.
+LOWERED_FRAMES = 3  # So many frames must have come in that time, or the camera has only stalled.
 OWN_HAND = 0.5  # Shoulder widths from a hand of the signer's, within which a hand is that one.
 REMEMBERED_STEPS = 2 * LONGEST_S * postures.RATE_HZ  # More than a slow sign takes.
 STRANGER = -1  # In the place of a side, for a hand that is not the signer's.
@@ -61,6 +62,7 @@ class WordReader:
         self._body: Body | None = None
         self._postures: deque[tuple[int, np.ndarray]] = deque(maxlen=REMEMBERED_STEPS)
         self._stop_hands: deque[tuple[int, int]] = deque(maxlen=4 * REMEMBERED_STEPS)  # Times and sides.
+        self._frames_since_stop = 0
         self._stopped_ns: int | None = None  # When a stop counted that may yet prove part of a word sign.
         self._letter: tuple[int, Sign] | None = None  # One that may too, and when it counted.
         self._last: Spotted | None = None
@@ -93,6 +95,7 @@ class WordReader:
 
     def body(self, time_ns: int, body: Body | None) -> None:
         self._body = body
+        self._frames_since_stop += 1
         if self.guide:
             self.guide.body(time_ns, body)
         for step_ns, posture in self._resampler.steps(time_ns, postures.posture_of(body)):
@@ -144,6 +147,8 @@ class WordReader:
     def see_stops(self, time_ns: int, hands: Sequence[np.ndarray]) -> None:
         """These hands, given as landmarks in the picture, have a stop's shape."""
         self._stop_hands.extend((time_ns, self._side(hand)) for hand in hands)
+        if hands:
+            self._frames_since_stop = 0
 
     def screen(self, time_ns: int, sign: Sign | None, is_stop: bool) -> Sign | None:
         """The held sign that counts now, if `sign` is the one that would with no word signs.
@@ -196,7 +201,9 @@ class WordReader:
             self._count(time_ns, withheld.spotted)
 
     def _shows_stop(self, time_ns: int) -> bool:
-        return bool(self._stop_hands) and time_ns - self._stop_hands[-1][0] < LOWERED_NS
+        if not self._stop_hands:
+            return False
+        return time_ns - self._stop_hands[-1][0] < LOWERED_NS or self._frames_since_stop < LOWERED_FRAMES
 
     def _count(self, time_ns: int, spotted: Spotted) -> None:
         meaning = self._signs[spotted.name].meaning

@@ -195,6 +195,15 @@ def test_a_new_stop_drops_a_sign_that_waits_for_its_flat_hand_to_go():
     assert Camera(barrido="sube").watch(made).actions == ["stop"]
 
 
+@pytest.mark.parametrize("missing", [5, 10])
+def test_a_gap_in_the_frames_is_not_taken_for_a_flat_hand_that_has_gone(missing):
+    made = signing("plano", linger_s=1.5)
+    for gap_at in range(len(made) - 85, len(made) - 55, 5):
+        camera = Camera(plano="sube").watch(made[:gap_at])
+        camera.now_ns += missing * FRAME_NS
+        assert set(camera.watch(made[gap_at + missing :]).actions) == {"stop"}
+
+
 def test_a_sign_that_ends_flat_is_a_word_like_any_other():
     for made in (("plano", "vaso"), ("vaso", "plano")):
         camera = Camera(plano="buscar", vaso="vaso").watch(signing(*made))
