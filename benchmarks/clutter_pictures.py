@@ -13,7 +13,7 @@ from benchmarks import real_scenes
 from schemas.description import Camera
 from schemas.sightings import AGENT_DIAMETER_M
 from schemas.world import Agent, Floor, Wall, World
-from sim import photos, random_world
+from sim import frames, photos, random_world
 from sim.camera import NOISE_LEVELS, HeadCamera, render_view
 from sim.renderer import Renderer
 
@@ -44,23 +44,19 @@ def altered(path: Path, count: int, rng: np.random.Generator) -> Iterator[np.nda
         yield cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)
 
 
-def _facing(
-    renderer: Renderer, camera: Camera, at: complex, heading_rad: float, rng: np.random.Generator
-) -> tuple[float, ...]:
+def _facing(camera: Camera, at: complex, heading_rad: float, rng: np.random.Generator) -> tuple[float, ...]:
     """The pose of a head that rocks as the millipede's does."""
     angles = (*np.radians(rng.normal(0, photos.TILT_DEG, 2)), heading_rad)
-    return at.real, at.imag, camera.height_m - photos.MAST_M, *renderer.bullet.getQuaternionFromEuler(angles)
+    return frames.turned((at.real, at.imag, camera.height_m - photos.MAST_M), *angles)
 
 
-def _round_an_agent(
-    renderer: Renderer, camera: Camera, rng: np.random.Generator
-) -> tuple[tuple[float, ...], float, float]:
+def _round_an_agent(camera: Camera, rng: np.random.Generator) -> tuple[tuple[float, ...], float, float]:
     """A pose with the whole width of an agent at the origin in view, and its distance and bearing."""
     distance_m, side = rng.uniform(*photos.DISTANCE_M), rng.uniform(0, math.tau)
     half_deg = math.degrees(math.asin(AGENT_DIAMETER_M / 2 / distance_m))
     bearing_deg = rng.uniform(-1, 1) * (camera.field_deg / 2 - half_deg - photos.EDGE_DEG)
     heading_rad = side + math.pi - math.radians(bearing_deg)
-    return _facing(renderer, camera, cmath.rect(distance_m, side), heading_rad, rng), distance_m, bearing_deg
+    return _facing(camera, cmath.rect(distance_m, side), heading_rad, rng), distance_m, bearing_deg
 
 
 def agent_in_scenes(
@@ -73,14 +69,13 @@ def agent_in_scenes(
         agents = (Agent("neutral", (0, 0), texture),)
         renderer = Renderer(World(1, (ROOM,), agents, wall_colour=GREEN, floor=Floor(GREEN), light=light))
         for path in scenes[first : first + photos.VIEWS_PER_ROOM]:
-            head, distance_m, bearing_deg = _round_an_agent(renderer, camera, rng)
+            head, distance_m, bearing_deg = _round_an_agent(camera, rng)
             drawn = render_view(renderer, camera, head[2], head)
             scene = cv2.resize(real_scenes.scene(path), size, interpolation=cv2.INTER_AREA)
             soft = cv2.GaussianBlur(np.where(drawn[..., :1] > 0, drawn, scene), (0, 0), rng.uniform(0.3, 0.7))
             noisy = np.clip(soft + rng.normal(0, NOISE_LEVELS, soft.shape), 0, 255).astype(np.uint8)
             jpeg = cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
             yield cv2.imdecode(jpeg, cv2.IMREAD_COLOR), distance_m, bearing_deg
-        renderer.close()
 
 
 def agent_among_pictures(
@@ -97,9 +92,8 @@ def agent_among_pictures(
         agents = (Agent("neutral", (0, 0), texture), *pillars)
         renderer = Renderer(replace(random_world.draw_looks(rng), agents=agents))
         for _ in pictures:
-            head, distance_m, bearing_deg = _round_an_agent(renderer, camera, rng)
+            head, distance_m, bearing_deg = _round_an_agent(camera, rng)
             yield HeadCamera(camera, head[2], renderer, rng).capture(head), distance_m, bearing_deg
-        renderer.close()
 
 
 def views_of(world: World, count: int, camera: Camera, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -110,8 +104,7 @@ def views_of(world: World, count: int, camera: Camera, rng: np.random.Generator)
     for _ in range(count):
         side = rng.uniform(0, math.tau)
         at = rng.choice(things) + cmath.rect(math.exp(rng.uniform(*np.log(VIEWS_M))), side)
-        yield head_camera.capture(_facing(renderer, camera, at, side + math.pi + rng.uniform(-0.6, 0.6), rng))
-    renderer.close()
+        yield head_camera.capture(_facing(camera, at, side + math.pi + rng.uniform(-0.6, 0.6), rng))
 
 
 def dyed(rgba: np.ndarray, hue_deg: float) -> np.ndarray:

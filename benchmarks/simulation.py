@@ -46,7 +46,6 @@ def bare_loop(world: World, targets: Timed) -> float:
             render_view(renderer, chassis.robot.camera, chassis.ride_height_m, physics.head)
     elapsed_s = time.perf_counter() - began
     physics.close()
-    renderer.close()
     return elapsed_s
 
 

@@ -17,9 +17,8 @@ def render_view(
     renderer: Renderer, camera: Camera, ride_height_m: float, head: Sequence[float]
 ) -> np.ndarray:
     """RGB pixels, seen from a root link at this position and quaternion."""
-    ahead, _, up = np.array(frames.axes(head))
-    eye = up * (camera.height_m - ride_height_m) + head[:3]
-    return renderer.render(eye, ahead, up, (camera.width_px, camera.height_px), camera.field_deg)
+    eye = frames.placed(head, (0, 0, camera.height_m - ride_height_m))
+    return renderer.render((*eye, *head[3:]), (camera.width_px, camera.height_px), camera.field_deg)
 
 
 class HeadCamera:
@@ -31,7 +30,7 @@ class HeadCamera:
         self._render, self._rng = partial(render_view, renderer, camera, ride_height_m), rng
         self._clean = np.zeros((camera.height_px, camera.width_px, 3), np.uint8)
         self._values = 3 * camera.width_px * camera.height_px
-        # Each frame takes a window of this, as drawing afresh would cost a tenth of rendering it.
+        # Each frame takes a window of this, as drawing afresh would cost as much as rendering it.
         noise = rng.normal(0, NOISE_LEVELS, 2 * self._values).round()
         self._noise = np.maximum([noise, -noise], 0).astype(np.uint8)
 

@@ -13,6 +13,15 @@ def upright(at_m: Sequence[float], yaw_rad: float = 0.0) -> Frame:
     return (*at_m, 0.0, 0.0, math.sin(yaw_rad / 2), math.cos(yaw_rad / 2))
 
 
+def turned(at_m: Sequence[float], roll_rad: float, pitch_rad: float, yaw_rad: float) -> Frame:
+    """About x, then y and then z, so that a positive pitch looks down."""
+    (cr, sr), (cp, sp), (cy, sy) = (
+        (math.cos(a / 2), math.sin(a / 2)) for a in (roll_rad, pitch_rad, yaw_rad)
+    )
+    x, y, z, w = sr * cp, cr * sp, -sr * sp, cr * cp
+    return (*at_m, x * cy - y * sy, y * cy + x * sy, z * cy + w * sy, w * cy - z * sy)
+
+
 def axes(frame: Sequence[float]) -> tuple[Vector, Vector, Vector]:
     """Its own ahead, left and up."""
     x, y, z, w = frame[3:]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from schemas.description import Camera
 from schemas.world import Agent, Wall
-from sim import random_world
+from sim import frames, random_world
 from sim.camera import HeadCamera
 from sim.renderer import Renderer
 
@@ -17,7 +17,7 @@ ROOM_M = (1.7, 3.5)  # From the agent to each wall.
 TILT_DEG = 1.5  # The camera's rocking, as a standard deviation.
 MAST_M = 0.045  # The camera rocks about a point this far below it, as on the millipede.
 EDGE_DEG = 2.0  # Kept between the agent and the picture's side.
-VIEWS_PER_ROOM = 4  # Building a room takes longer than a view.
+VIEWS_PER_ROOM = 4  # Each room has its own size, colours and light.
 
 
 def photograph(
@@ -36,9 +36,4 @@ def photograph(
             bearing_deg = rng.uniform(-1, 1) * max(lens.field_deg / 2 - half_deg - EDGE_DEG, 0)
             angles = (*np.radians(rng.normal(0, TILT_DEG, 2)), side + math.pi - math.radians(bearing_deg))
             at = (distance_m * math.cos(side), distance_m * math.sin(side), lens.height_m - MAST_M)
-            yield (
-                camera.capture((*at, *renderer.bullet.getQuaternionFromEuler(angles))),
-                distance_m,
-                bearing_deg,
-            )
-        renderer.close()
+            yield camera.capture(frames.turned(at, *angles)), distance_m, bearing_deg

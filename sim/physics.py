@@ -68,7 +68,7 @@ class Physics:
             gravity_m_s2=(-GRAVITY_M_S2 * x, -GRAVITY_M_S2 * y, -GRAVITY_M_S2 * z),
             fixed=fixed,
             loose=[(scenery.item(item), item.mass_kg) for item in world.objects],
-            blocks=self._ground.blocks() if self._ground else (),
+            blocks=self.bumps(),
         )
         self._engine = engine_class(engine)(setup)  # type: ignore[call-arg]
         self._joint_names, self._feet = chassis.joint_names(), chassis.feet()
@@ -79,6 +79,8 @@ class Physics:
         ] = []  # Each one's torques and speeds after it.
         self._contacts: list[Contact] = []
         self.head = self._engine.link_frame(ROOT)
+        self.lost: set[str] = set()
+        """The legs that have broken off."""
         self.touched: set[int | None] = set()
         """The bodies that any part of the robot presses on."""
         self.gripped: set[int | None] = set()
@@ -141,6 +143,7 @@ class Physics:
     def lose(self, leg: str) -> None:
         """It breaks off below its servos, which stay on the body, and stop."""
         self._engine.make_intangible(leg)
+        self.lost.add(leg)
         for joint in self.chassis.joints_of(leg):
             self.lock(joint)
 
@@ -175,6 +178,10 @@ class Physics:
         jaws_rad = self.angles_rad[: len(self.robot.joints())][-2:]
         shut = max(jaws_rad) < self.robot.limits_rad.mandible / 2
         return shut and math.dist(frame[:2], self.head[:2]) < self.base.front_m - self.base.sensors_m
+
+    def bumps(self) -> list[Shape]:
+        """The blocks of rough ground that are now round the robot."""
+        return self._ground.blocks() if self._ground else []
 
     def object_frames(self) -> list[Frame]:
         return self._engine.loose_frames()

@@ -1,143 +1,166 @@
-"""Draws a world with PyBullet's software renderer. It holds no physics, so the legs cost a frame nothing."""
+"""Draws a world by casting a ray through each pixel's centre. It needs no physics engine and no display.
 
+Solids are drawn from the nearest to the furthest, each only within its own rectangle of the picture, and not
+at all if that is already covered. So a house costs little more than one of its rooms.
+"""
+
+import itertools
 import math
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
-from schemas.robots import urdf
-from schemas.robots.anatomy import Chassis
 from schemas.shapes import Shape
-from schemas.world import TILE_M, Colour, World
-from sim import scenery, textures
-from sim.engines.bullet_client import Bullet
+from schemas.world import TILE_M, World
+from sim import frames, rays, scenery, textures
+from sim.rays import Rays
 
-FLOOR_M = 24.0  # The side of the floor, which moves with the viewer by whole tiles.
-POST_FACES = 20  # PyBullet's own cylinder has many more, and each costs time.
-NEAR_M, FAR_M = 0.02, 40.0
+NEAR_M = 0.02  # What is wholly nearer to the eye is not drawn.
+FLOOR_M = 30.0  # The floor is drawn to this depth, and the sky beyond it.
+SKY = 0xFFFFFFFF
 AMBIENT, DIFFUSE = 0.65, 0.35  # Indoor light, in which a shaded side keeps its hue.
 LIGHT_HEIGHT = 1.2  # Over a unit's distance along the floor.
+
+CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)), np.float32)
+EDGE_STARTS, EDGE_ENDS = np.nonzero(abs(CORNERS[:, None] - CORNERS).sum(axis=2) == 2)  # Each, both ways.
+Window = tuple[slice, slice]
 
 
 class Renderer:
     """A world's shapes, textures and light."""
 
     def __init__(self, world: World) -> None:
-        self.bullet = bullet = Bullet()
-        bullet.setPhysicsEngineParameter(enableFileCaching=0)
-        angle, brightness = math.radians(world.light.from_deg), world.light.brightness
-        self._light = {
-            "lightDirection": (math.cos(angle), math.sin(angle), LIGHT_HEIGHT),
-            "lightAmbientCoeff": AMBIENT * brightness,
-            "lightDiffuseCoeff": DIFFUSE * brightness,
-            "lightSpecularCoeff": 0,
-        }
-        self._floor = self._lay_floor(world)
-        self.textures: dict[str, bytes] = {}
-        """Of the shapes so far, as PNG."""
-        self._texture_ids: dict[str, int] = {}
-        for shape in scenery.fixed(world):
-            self.add(shape)
-        self._objects = [self.add(scenery.item(item)) for item in world.objects]
-
-    def add(self, shape: Shape) -> int:
-        bullet, half = self.bullet, [side_m / 2 for side_m in shape.size_m]
-        if shape.form == "cylinder":
-            visual = self._post(half[0], half[2])
-        else:
-            form = bullet.GEOM_BOX if shape.form == "box" else bullet.GEOM_SPHERE
-            visual = bullet.createVisualShape(form, half[0], half)
-        body = self._body(visual, shape.at_m, shape.colour, shape.quaternion)
-        if name := shape.texture:
-            if name not in self.textures:
-                self.textures[name] = _png(textures.paint(name))
-                self._texture_ids[name] = self._load(self.textures[name])
-            bullet.changeVisualShape(body, -1, textureUniqueId=self._texture_ids[name])
-        return body
-
-    def _body(
-        self, visual: int, at: Sequence[float], colour: Colour, turned: Sequence[float] = (0, 0, 0, 1)
-    ) -> int:
-        body = self.bullet.createMultiBody(0, -1, visual, at, turned)
-        self.bullet.changeVisualShape(body, -1, rgbaColor=(*colour, 1))
-        return body
-
-    def _load(self, png: bytes) -> int:
-        with tempfile.NamedTemporaryFile(suffix=".png", buffering=0) as file:
-            file.write(png)
-            return self.bullet.loadTexture(file.name)
-
-    def _lay_floor(self, world: World) -> int:
-        uvs = [(0, 0), (1, 0), (1, 1), (0, 1)]
-        corners = [((u - 0.5) * FLOOR_M, (v - 0.5) * FLOOR_M, 0) for u, v in uvs]
-        mesh = self.bullet.createVisualShape(
-            self.bullet.GEOM_MESH,
-            vertices=corners,
-            indices=[0, 1, 2, 0, 2, 3],
-            uvs=uvs,
-            normals=[(0, 0, 1)] * 4,
+        angle = math.radians(world.light.from_deg)
+        self._to_light = np.array([math.cos(angle), math.sin(angle), LIGHT_HEIGHT]) / math.hypot(
+            1, LIGHT_HEIGHT
         )
-        floor = self._body(mesh, (0, 0, 0), world.floor.colour)
-        dark = np.indices((round(FLOOR_M / TILE_M),) * 2).sum(axis=0) % 2
-        tiles = np.dstack([255 * (1 - world.floor.tile_contrast * dark)] * 3).astype(np.uint8)
-        self.bullet.changeVisualShape(floor, -1, textureUniqueId=self._load(_png(tiles)))
-        return floor
+        self._brightness = world.light.brightness
+        shade = self._shade(self._to_light[2])
+        tiles = (_pixel(world.floor.colour, shade * tint) for tint in (1, 1 - world.floor.tile_contrast))
+        self._tiles = np.array(list(tiles), np.uint32)
+        self.textures: dict[str, np.ndarray] = {}
+        """Of the shapes so far, as BGR pixels."""
+        self._shapes: list[Shape] = []
+        self._centres, self._halves, self._axes = np.zeros((0, 3)), np.zeros((0, 3)), np.zeros((0, 3, 3))
+        self._objects = len(world.objects)
+        self.add([*map(scenery.item, world.objects), *scenery.fixed(world)])
 
-    def _post(self, radius_m: float, half_height_m: float) -> int:
-        """A capped cylinder of few faces, with a texture wrapped once round it."""
-        vertices, uvs, normals, indices = [], [], [], []
-        for face in range(POST_FACES + 1):
-            x, y = math.cos(math.tau * face / POST_FACES), math.sin(math.tau * face / POST_FACES)
-            for up in (0, 1):
-                vertices.append((x * radius_m, y * radius_m, (2 * up - 1) * half_height_m))
-                uvs.append((0.0005 + 0.999 * face / POST_FACES, 0.001 + 0.998 * up))  # 1 would wrap to 0.
-                normals.append((x, y, 0))
-        for low in range(0, 2 * POST_FACES, 2):
-            indices += [low, low + 2, low + 3, low, low + 3, low + 1, 1, low + 1, low + 3]
-        return self.bullet.createVisualShape(
-            self.bullet.GEOM_MESH, vertices=vertices, indices=indices, uvs=uvs, normals=normals
-        )
+    def add(self, shapes: Sequence[Shape], places: Sequence[Sequence[float]] | None = None) -> None:
+        """`places` has a position and a quaternion for each, if they are not the shapes' own."""
+        places = [(*shape.at_m, *shape.quaternion) for shape in shapes] if places is None else places
+        self._shapes += shapes
+        self._centres = np.vstack([self._centres, *(place[:3] for place in places)])
+        self._halves = np.vstack([self._halves, *(np.divide(shape.size_m, 2) for shape in shapes)])
+        self._axes = np.concatenate([self._axes, np.reshape(list(map(frames.axes, places)), (-1, 3, 3))])
+        for name in (shape.texture for shape in shapes):
+            if name and name not in self.textures:
+                self.textures[name] = textures.paint(name)
 
-    def move_objects(self, frames: Sequence[Sequence[float]]) -> None:
-        for body, frame in zip(self._objects, frames, strict=True):
-            self.bullet.resetBasePositionAndOrientation(body, frame[:3], frame[3:])
+    def move_objects(self, places: Sequence[Sequence[float]]) -> None:
+        """Each of the world's objects to a position and a quaternion."""
+        for index, place in zip(range(self._objects), places, strict=True):
+            self._centres[index], self._axes[index] = place[:3], frames.axes(place)
 
-    def add_robot(self, chassis: Chassis, head: Sequence[float], angles_rad: Sequence[float]) -> None:
-        """For a portrait. The robot's own camera does without it."""
-        bullet = self.bullet
-        flags = bullet.URDF_IGNORE_COLLISION_SHAPES
-        body = bullet.load_urdf(
-            urdf.generate(chassis), basePosition=head[:3], baseOrientation=head[3:], flags=flags
-        )
-        index = bullet.joint_indices(body)
-        for name, angle in zip(chassis.joint_names(), angles_rad, strict=True):
-            bullet.resetJointState(body, index[name], angle)
+    def render(self, view: Sequence[float], size_px: tuple[int, int], field_deg: float) -> np.ndarray:
+        """RGB pixels, seen along the x of a position and a quaternion. The field is from side to side."""
+        (width, height), eye = size_px, np.array(view[:3])
+        ahead, left, up = np.array(frames.axes(view))
+        pixel = 2 * math.tan(math.radians(field_deg / 2)) / width
+        basis = np.array([-left * pixel, -up * pixel, ahead]).T
+        xs = np.arange(width, dtype=np.float32) - np.float32((width - 1) / 2)
+        ys = np.arange(height, dtype=np.float32)[:, None] - np.float32((height - 1) / 2)
+        pixels = self._draw_floor(Rays(eye.tolist(), basis.tolist(), xs, ys))
+        nearness = np.zeros((height, width), np.float32)
+        to_own = self._axes / self._halves[..., None]
+        eyes, bases = (to_own @ (eye - self._centres)[..., None])[..., 0], to_own @ basis
+        for index, window, nearest in self._windows(eye, basis, size_px):
+            if nearness[window].min() < nearest:
+                block = Rays(eyes[index].tolist(), bases[index].tolist(), xs[window[1]], ys[window[0]])
+                self._draw(index, block, pixels[window], nearness[window])
+        return cv2.cvtColor(pixels.view(np.uint8).reshape(height, width, 4), cv2.COLOR_RGBA2RGB)
 
-    def render(
-        self, eye: np.ndarray, ahead: np.ndarray, up: np.ndarray, size_px: tuple[int, int], field_deg: float
-    ) -> np.ndarray:
-        """RGB pixels; `field_deg` is from left to right."""
-        bullet, (width, height) = self.bullet, size_px
-        under = [2 * TILE_M * round(along / (2 * TILE_M)) for along in eye[:2]]
-        bullet.resetBasePositionAndOrientation(self._floor, (*under, 0), (0, 0, 0, 1))
-        vertical_deg = 2 * math.degrees(math.atan(math.tan(math.radians(field_deg / 2)) * height / width))
-        pixels = bullet.getCameraImage(
-            width,
-            height,
-            bullet.computeViewMatrix(eye, eye + ahead, up),
-            bullet.computeProjectionMatrixFOV(vertical_deg, width / height, NEAR_M, FAR_M),
-            renderer=bullet.ER_TINY_RENDERER,
-            flags=bullet.ER_NO_SEGMENTATION_MASK,
-            **self._light,
-        )[2]
-        # A PyBullet built without numpy returns a flat tuple.
-        return cv2.cvtColor(np.asarray(pixels, np.uint8).reshape(height, width, 4), cv2.COLOR_RGBA2RGB)
+    def _draw_floor(self, view: Rays) -> np.ndarray:
+        """A picture of the floor and the sky alone."""
+        pixels = np.full((len(view.ys), len(view.xs)), SKY, np.uint32)
+        (x, y, z), (along_x, along_y, along_z) = view.eye, np.array(view.basis)
+        if z <= 0:
+            return pixels
+        nearness = along_z / -z
+        most = abs(nearness[0]) * view.xs[-1] + nearness[1] * view.ys[:, 0] + nearness[2]
+        rows = most > 1 / FLOOR_M
+        planes = [(along_x + x * nearness) / TILE_M, (along_y + y * nearness) / TILE_M, nearness]
+        images = view._replace(ys=view.ys[rows]).linear(planes)
+        columns, lines = np.floor(images[:2] / np.maximum(images[2], 1 / FLOOR_M)).astype(np.int32)
+        floor = np.where((columns + lines) & 1, self._tiles[1], self._tiles[0])
+        floor[images[2] < 1 / FLOOR_M] = SKY
+        pixels[rows] = floor
+        return pixels
 
-    def close(self) -> None:
-        self.bullet.disconnect()
+    def _windows(
+        self, eye: np.ndarray, basis: np.ndarray, size_px: tuple[int, int]
+    ) -> Iterator[tuple[int, Window, float]]:
+        """Each shape in view, nearest first, with the pixels that it may cover and its greatest nearness."""
+        to_picture, middle = np.linalg.inv(basis), (np.array(size_px)[:, None] - 1) / 2
+        spans = (self._axes * self._halves[..., None]).transpose(2, 1, 0)
+        corners = np.tensordot(to_picture, CORNERS @ spans + (self._centres - eye).T[:, None], 1)
+        reach = corners[2] * (middle[..., None] + 1)
+        is_outside = ((corners[:2] > reach).all(axis=1) | (corners[:2] < -reach).all(axis=1)).any(axis=0)
+        (indices,) = np.nonzero(~is_outside & (corners[2].max(axis=0) > NEAR_M))
+        corners = corners[..., indices]
+        starts, ends = corners[:, EDGE_STARTS], corners[:, EDGE_ENDS]
+        behind_m = np.maximum(NEAR_M - starts[2], 0)
+        points = starts + (ends - starts) * (behind_m / np.maximum(ends[2] - starts[2], 1e-9))
+        points[:, np.maximum(starts[2], ends[2]) < NEAR_M] = np.nan
+        at = points[:2] / points[2]
+        firsts = np.clip(np.ceil(np.fmin.reduce(at, axis=1) + middle), 0, 2 * middle + 1).astype(int)
+        lasts = np.clip(np.floor(np.fmax.reduce(at, axis=1) + middle) + 1, 0, 2 * middle + 1).astype(int)
+        depths_m = np.maximum(corners[2].min(axis=0), NEAR_M)
+        rows = zip(depths_m.tolist(), indices.tolist(), *firsts.tolist(), *lasts.tolist(), strict=True)
+        for depth_m, index, left, top, right, bottom in sorted(rows):
+            if left < right and top < bottom:
+                yield index, (slice(top, bottom), slice(left, right)), 1 / depth_m
+
+    def _draw(self, index: int, block: Rays, pixels: np.ndarray, nearness: np.ndarray) -> None:
+        shape = self._shapes[index]
+        surfaces, leaving = rays.cross(shape.form, block)
+        if not surfaces:
+            return
+        entering = surfaces[0].nearness
+        for surface in surfaces[1:]:
+            entering = np.minimum(entering, surface.nearness)
+        shows = entering > np.maximum(leaving, nearness)
+        if not shows.any():
+            return
+        np.copyto(nearness, entering, where=shows, casting="same_kind")
+        to_light = self._axes[index] @ self._to_light
+        for surface in surfaces:
+            on_it = shows & (surface.nearness == entering) if len(surfaces) > 1 else shows
+            if surface.axis is None:
+                points = block.linear(block.basis)[:, on_it].T / entering[on_it, None] + block.eye
+                pixels[on_it] = self._paint_round(shape, points, to_light)
+            else:
+                shade = self._shade(to_light[surface.axis] * math.copysign(1, block.eye[surface.axis]))
+                np.copyto(pixels, _pixel(shape.colour, shade), where=on_it)
+
+    def _paint_round(self, shape: Shape, points: np.ndarray, to_light: np.ndarray) -> np.ndarray:
+        """The pixels of these points on a round surface, which are also its normals there."""
+        count, colours = rays.ROUND_AXES[shape.form], 255 * np.array([shape.colour])
+        if shape.texture:
+            bgr = self.textures[shape.texture]
+            columns = np.arctan2(points[:, 1], points[:, 0]) % math.tau * (bgr.shape[1] / math.tau)
+            rows = (1 - points[:, 2]) * (len(bgr) / 2)
+            texels = np.ravel_multi_index((rows.astype(int), columns.astype(int)), bgr.shape[:2], "clip")
+            colours = bgr.reshape(-1, 3)[texels, ::-1] * shape.colour
+        rgba = np.zeros((len(points), 4), np.uint8)
+        rgba[:, :3] = np.minimum(colours * self._shade(points[:, :count] @ to_light[:count])[:, None], 255)
+        return rgba.view(np.uint32)[:, 0]
+
+    def _shade(self, cosines: np.ndarray) -> np.ndarray:
+        """The light on surfaces whose normals make these cosines with the way to the lamp."""
+        return self._brightness * (AMBIENT + DIFFUSE * (cosines + abs(cosines)) / 2)
 
 
-def _png(bgr: np.ndarray) -> bytes:
-    return cv2.imencode(".png", bgr)[1].tobytes()
+def _pixel(colour: Sequence[float], shade: np.ndarray) -> int:
+    """Its four bytes as one number, which is quicker to copy."""
+    return int.from_bytes(bytes(min(int(255 * part * shade), 255) for part in colour), "little")

@@ -72,7 +72,7 @@ class Simulation:
             world,
             tuple(scenery.fixed(world)),
             tuple(map(scenery.item, world.objects)),
-            dict(self._renderer.textures),
+            {name: cv2.imencode(".png", bgr)[1].tobytes() for name, bgr in self._renderer.textures.items()},
             {pattern: known_as.get(pattern) for pattern in textures.PATTERNS},
         )
 
@@ -112,7 +112,7 @@ class Simulation:
             self._renderer.move_objects(truth.frames[1:])
             view, self._drawn = self._camera.capture(truth.frames[0]), np.array(truth.frames)
         if self._snapshot:
-            self._snapshot.add(self._world, truth, view)
+            self._snapshot.add(self._world, truth, view, self.physics.lost)
         return truth, None if view is None else Image(view.shape[1], view.shape[0], view.reshape(-1).data)
 
     def drop(self, drop: Drop) -> Taken:
@@ -121,7 +121,8 @@ class Simulation:
         if isinstance(agent := dropping.place(drop, self._world, self.physics), Phrase):
             return Taken(label, agent)
         self._world = replace(self._world, agents=(*self._world.agents, agent))
-        self._renderer.add(shape := scenery.agent(agent))
+        shape = scenery.agent(agent)
+        self._renderer.add([shape])
         self._drawn = None
         if isinstance(self._sensors.ranges, Sonars):
             self._sensors.ranges.reflectors.add(shape)
@@ -130,6 +131,6 @@ class Simulation:
 
     def close(self) -> None:
         if self._snapshot:
+            self._renderer.add(self.physics.bumps())
             self._snapshot.finish(self._renderer)
         self.physics.close()
-        self._renderer.close()

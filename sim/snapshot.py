@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 import cv2
@@ -10,6 +11,7 @@ import numpy as np
 from schemas.errors import InputError
 from schemas.robots.anatomy import Chassis
 from schemas.world import Truth, World
+from sim import frames
 from sim.renderer import Renderer
 from sim.top_view import TopView
 
@@ -50,11 +52,11 @@ class Snapshot:
             self._stream.width, self._stream.height = PLAN_PX + PANEL_PX[0], PLAN_PX
             self._to_frame = av.VideoFrame.from_ndarray
 
-    def add(self, world: World, truth: Truth, view: np.ndarray | None) -> None:
+    def add(self, world: World, truth: Truth, view: np.ndarray | None, lost: Collection[str]) -> None:
         """A frame of the run. With no camera, its panel is black."""
         view = np.zeros((1, 1, 3), np.uint8) if view is None else view
         self._last = truth, view
-        self._top_view.visit(world, truth)
+        self._top_view.visit(world, truth, lost)
         if self._video:
             frame = self._compose(truth, view, self._top_view.close_up(truth, PANEL_PX))
             self._video.mux(self._stream.encode(self._to_frame(frame, "rgb24")))
@@ -73,11 +75,18 @@ class Snapshot:
 
     def _portrait(self, renderer: Renderer, truth: Truth) -> np.ndarray:
         """From the front and above."""
-        renderer.add_robot(self._chassis, truth.frames[0], truth.angles_rad)
+        from scipy.spatial.transform import Rotation
+
+        shapes, poses = zip(*self._top_view.parts(truth), strict=True)
+        renderer.add(
+            shapes, [(*pose[:3, 3], *Rotation.from_matrix(pose[:3, :3]).as_quat()) for pose in poses]
+        )
         angle = math.radians(truth.pose.heading_deg + PORTRAIT_FROM_DEG)
         away = np.array([math.cos(angle), math.sin(angle), PORTRAIT_SLOPE]) * self._chassis.base.front_m * 1.9
-        eye = np.array([truth.pose.x_m, truth.pose.y_m, 0.02]) + away
-        large = renderer.render(
-            eye, -away, np.array([0, 0, 1]), (2 * PANEL_PX[0], 2 * PANEL_PX[1]), PORTRAIT_FIELD_DEG
+        eye = (
+            np.array([truth.pose.x_m, truth.pose.y_m, truth.frames[0][2] - self._chassis.ride_height_m / 2])
+            + away
         )
+        view = frames.turned(eye.tolist(), 0, math.atan(PORTRAIT_SLOPE), angle + math.pi)
+        large = renderer.render(view, (2 * PANEL_PX[0], 2 * PANEL_PX[1]), PORTRAIT_FIELD_DEG)
         return cv2.resize(large, PANEL_PX, interpolation=cv2.INTER_AREA)

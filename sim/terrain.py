@@ -36,11 +36,16 @@ class RoughGround:
         self._half_side = math.ceil((reach_m + MARGIN_M) / BLOCK_M)
         self._cells: dict[int, tuple[int, int]] = {}  # Where each block is.
         self._middle: tuple[int, int] | None = None
+        self._colour = world.floor.colour
+        self.follow(world.start.at)
 
     def blocks(self) -> list[Shape]:
-        """Where they begin."""
+        """Where they are now, by number."""
         size_m = (BLOCK_M, BLOCK_M, self._thickness_m)
-        return [Shape("box", size_m, at_m) for _, at_m in sorted(self.follow(self._level[0]))]
+        return [
+            Shape("box", size_m, self._centre_m(*cell), self._colour)
+            for _, cell in sorted(self._cells.items())
+        ]
 
     def follow(self, centre: Point) -> list[tuple[int, Vector]]:
         """The blocks that must move to be round the robot, by number. They wrap from side to side."""

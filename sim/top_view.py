@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import cv2
 import numpy as np
@@ -36,14 +36,15 @@ class TopView:
         self._world, self._base, self._side_px = world, chassis.base, side_px
         self._kinematics = Kinematics(chassis)
         self._trail: list[Point] = []
+        self._lost: Collection[str] = ()
         things = [thing.at for things in (world.agents, world.objects, world.places) for thing in things]
         ends = [(at.real, at.imag) for box in scenery.walls(world) for at in scenery.corners(box)]
         corners = np.array([world.start.at, *things, *ends])
         self._low, self._high = corners.min(axis=0), corners.max(axis=0)
 
-    def visit(self, world: World, truth: Truth) -> None:
-        """Extends the trail."""
-        self._world = world
+    def visit(self, world: World, truth: Truth, lost: Collection[str] = ()) -> None:
+        """Extends the trail. `lost` are the links that have broken off."""
+        self._world, self._lost = world, lost
         here = truth.pose.x_m, truth.pose.y_m
         if not self._trail or math.dist(here, self._trail[-1]) > TRAIL_STEP_M:
             self._trail.append(here)
@@ -79,14 +80,18 @@ class TopView:
             self._label(frame[:2], item.name)
         return self._picture
 
+    def parts(self, truth: Truth) -> list[tuple[Shape, np.ndarray]]:
+        """Each shape that the robot still has, with its pose as a matrix."""
+        kinematics = self._kinematics
+        poses = kinematics.place(truth.frames[0], truth.angles_rad).as_matrix()
+        rows = zip(kinematics.owners, kinematics.shapes, poses, strict=True)
+        return [(shape, pose) for link, shape, pose in rows if link not in self._lost]
+
     def _draw_robot(self, truth: Truth) -> None:
         """Each shape as the outline of its box, the lowest first."""
-        poses = self._kinematics.place(truth.frames[0], truth.angles_rad).as_matrix()
-        for shape, pose in sorted(
-            zip(self._kinematics.shapes, poses, strict=True), key=lambda pair: pair[1][2, 3]
-        ):
+        for shape, pose in sorted(self.parts(truth), key=lambda pair: pair[1][2, 3]):
             if shape.form == "sphere":
-                self._disc(pose[:2, 3], shape.size_m[0], shape.colour)
+                self._disc(pose[:2, 3].tolist(), shape.size_m[0], shape.colour)
             else:
                 corners = (CORNERS * shape.size_m) @ pose[:2, :3].T + pose[:2, 3]
                 outline = cv2.convexHull(self._pixels(corners))

@@ -15,7 +15,8 @@ class Kinematics:
     def __init__(self, chassis: Chassis) -> None:
         links, names = chassis.links(), chassis.joint_names()
         self.shapes = [shape for link in links for shape in link.shapes]
-        self._owners = [link.name for link in links for _ in link.shapes]
+        self.owners = [link.name for link in links for _ in link.shapes]
+        """The link of each shape."""
         self._offsets = RigidTransform.from_components(
             [shape.at_m for shape in self.shapes], Rotation.from_quat([s.quaternion for s in self.shapes])
         )
@@ -33,4 +34,4 @@ class Kinematics:
         for child, hinge, matrix in zip(self._children, self._hinges, joints.as_matrix(), strict=True):
             self._graph.update(child, hinge.parent, matrix=matrix)
         frames = {name: self._graph[name][0] for name in (ROOT, *self._children)}
-        return RigidTransform.from_matrix([frames[owner] for owner in self._owners]) * self._offsets
+        return RigidTransform.from_matrix([frames[owner] for owner in self.owners]) * self._offsets

@@ -12,10 +12,8 @@ from schemas.robots.kinds import chassis_of
 from schemas.world import Agent, Item, Wall, World
 from sim import scenery, textures
 from sim.actor import SimBody
-from sim.camera import render_view
 from sim.motors import Motors
 from sim.physics import Physics
-from sim.renderer import Renderer
 from sim.scoring import Scorer
 from sim.world_file import load_world
 
@@ -73,14 +71,6 @@ def test_only_shut_mandibles_drag_an_object_backward(held):
     ]
     truth = walk(world, [*drives, (Drive(-0.2, 0, 0, 0, not held), 100)])
     assert (truth.frames[1][0] < 0.1) == held
-
-
-def test_a_pybullet_without_numpy_gives_the_same_image():
-    renderer, head = Renderer(World(1, agents=(Agent("repulsive", (1, 0)),))), (0, 0, 0.04, 0, 0, 0, 1)
-    usual, render = render_view(renderer, ROBOT.camera, 0.055, head), renderer.bullet.getCameraImage
-    renderer.bullet.getCameraImage = lambda *a, **k: (160, 120, tuple(np.ravel(render(*a, **k)[2]).tolist()))
-    assert usual.std() > 20 and (render_view(renderer, ROBOT.camera, 0.055, head) == usual).all()
-    renderer.close()
 
 
 def test_stale_targets_freeze_the_legs_and_are_reported():

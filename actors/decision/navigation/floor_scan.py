@@ -129,7 +129,7 @@ def _is_shade_of(floor: np.ndarray, strips: np.ndarray) -> np.ndarray:
 
 
 def _first_edges(strips: np.ndarray, from_rows: np.ndarray) -> np.ndarray:
-    """In each column, the middle of the first row of a new colour. Shading changes too slowly to count."""
+    """In each column, the top of the first row of a new colour. Shading changes too slowly to count."""
     columns = np.arange(COLUMNS)
     pairs = (strips[:-1] + strips[1:]) / 2
     steps = np.square(pairs[3:-1] - pairs[:-4]).sum(axis=2) > EDGE_LEVELS**2
@@ -138,4 +138,4 @@ def _first_edges(strips: np.ndarray, from_rows: np.ndarray) -> np.ndarray:
     below = above + np.arange(2, 6)[:, None]
     contrasts = np.linalg.norm(strips[below, columns] - pairs[above, columns], axis=2)
     begun = contrasts >= np.maximum(ONSET_SHARE * contrasts.max(axis=0), EDGE_LEVELS)
-    return np.where(steps.any(axis=0), below[begun.argmax(axis=0), columns] + 0.5, np.nan)
+    return np.where(steps.any(axis=0), below[begun.argmax(axis=0), columns], np.nan)

@@ -33,7 +33,6 @@ def picture(*walls, sensors=HERE, camera=ROBOT.camera, **looks):
     turned = Rotation.from_euler("ZYX", (sensors.heading_rad, -sensors.pitch_rad, sensors.roll_rad))
     head = (sensors.at.real, sensors.at.imag, camera.height_m, *turned.as_quat())
     rgb = HeadCamera(camera, camera.height_m, renderer, np.random.default_rng(0)).capture(head)
-    renderer.close()
     return Image(camera.width_px, camera.height_px, rgb.tobytes())
 
 

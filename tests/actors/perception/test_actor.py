@@ -32,11 +32,9 @@ def perceive(pictures, robot=ROBOT, memory=None):
 def picture(world, robot=ROBOT):
     """From the origin, along x."""
     renderer = Renderer(world)
-    rgb = HeadCamera(robot.camera, robot.leg.drop_m, renderer, np.random.default_rng(0)).capture(
+    return HeadCamera(robot.camera, robot.leg.drop_m, renderer, np.random.default_rng(0)).capture(
         (0, 0, robot.leg.drop_m, 0, 0, 0, 1)
     )
-    renderer.close()
-    return rgb
 
 
 def look(world, robot=ROBOT):

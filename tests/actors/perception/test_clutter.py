@@ -42,9 +42,7 @@ def scenes(tmp_path_factory):
 def picture(world, camera=ROBOT.camera):
     """From the origin, along x."""
     renderer = Renderer(world)
-    rgb = HeadCamera(camera, 0, renderer, np.random.default_rng(0)).capture((0, 0, 0, 0, 0, 0, 1))
-    renderer.close()
-    return rgb
+    return HeadCamera(camera, 0, renderer, np.random.default_rng(0)).capture((0, 0, 0, 0, 0, 0, 1))
 
 
 def share_found(name, views, *library):
