@@ -36,7 +36,7 @@ def _spots_in_view(physics: Physics) -> list[Point]:
     eye_m, half_rad = camera.height_m - physics.chassis.ride_height_m, math.radians(camera.field_deg) / 2
     spots = [cmath.rect(ahead_m, aside * half_rad) for ahead_m in AHEAD_M for aside in ASIDE]
     ends = [(spot.real, spot.imag, eye_m) for spot in spots]
-    reaches = physics.cast_from_head([(0, 0, eye_m)] * len(ends), ends)
+    reaches = physics.cast_from_head((0, 0, eye_m), ends)
     return [physics.from_head(end) for end, reach in zip(ends, reaches, strict=True) if reach >= 1]
 
 

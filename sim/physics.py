@@ -147,10 +147,14 @@ class Physics:
         for joint in self.chassis.joints_of(leg):
             self.lock(joint)
 
-    def cast_from_head(self, starts: Sequence[Vector], ends: Sequence[Vector]) -> list[float]:
-        """How far along each ray, given in the head's frame, it first hits something; 1 if never."""
-        starts, ends = ([frames.placed(self.head, point) for point in points] for points in (starts, ends))
+    def cast(self, starts: Sequence[Vector], ends: Sequence[Vector]) -> list[float]:
+        """How far along each ray it first hits something; 1 if never."""
         return self._engine.cast(starts, ends)
+
+    def cast_from_head(self, start: Vector, ends: Sequence[Vector]) -> list[float]:
+        """The same for rays from one point, which are given in the head's frame."""
+        start, *ends = (frames.placed(self.head, point) for point in (start, *ends))
+        return self.cast([start] * len(ends), ends)
 
     def from_head(self, offset_m: Vector) -> Point:
         """The place on the floor under a point in the head's frame."""

@@ -4,7 +4,6 @@ import cmath
 import math
 
 import numpy as np
-from msgspec.structs import replace
 
 from schemas.body import TICK_S
 from schemas.description import Ranges
@@ -12,7 +11,7 @@ from schemas.shapes import Vector
 from schemas.world import World
 from sim import frames, scenery
 from sim.physics import Physics
-from sim.ultrasound import Reflectors
+from sim.ultrasound import Reflectors, point
 
 RAYS = 5  # Across a laser's cone; the nearest hit is its reading.
 LASER_TICKS = 2  # A time-of-flight sensor takes 30 to 40 ms over a reading.
@@ -40,14 +39,14 @@ class Lasers:
             (ranges.max_m * math.cos(angle), ranges.max_m * math.sin(angle), height_m)
             for angle in np.radians(np.add.outer(ranges.bearings_deg, fan_deg)).flat
         ]
-        self._starts = [(0.0, 0.0, height_m)] * len(self._ends)
+        self._start = 0.0, 0.0, height_m
         self._ranges_m: tuple[float, ...] = ()
         self._ticks = 0
 
     def read(self) -> tuple[float, ...]:
         """Call it once a tick."""
         if self._ticks % LASER_TICKS == 0:
-            hits = np.reshape(self._physics.cast_from_head(self._starts, self._ends), (-1, RAYS))
+            hits = np.reshape(self._physics.cast_from_head(self._start, self._ends), (-1, RAYS))
             nearest_m = (hits.min(axis=1) * self._ranges.max_m).tolist()
             self._ranges_m = tuple(_reading_m(true_m, self._ranges, self._rng) for true_m in nearest_m)
         self._ticks += 1
@@ -77,16 +76,14 @@ class Sonars:
 
     def _ping(self, bearing_deg: float) -> float:
         physics, ranges = self._physics, self._ranges
-        rotation = np.transpose(frames.axes(physics.head))
-        bearing = cmath.rect(1, math.radians(bearing_deg))
-        x, y, z = rotation @ (bearing.real, bearing.imag, 0)
+        bearing, sensor = cmath.rect(1, math.radians(bearing_deg)), frames.placed(physics.head, self._mount)
+        x, y, z = frames.placed((0, 0, 0, *physics.head[3:]), (bearing.real, bearing.imag, 0))
         axis = math.atan2(y, x), math.atan2(z, math.hypot(x, y))
         lying = zip(self._objects, physics.object_frames(), strict=True)
-        loose = [replace(shape, at_m=frame[:3]) for shape, frame in lying]
-        sensor = (rotation @ self._mount + physics.head[:3]).tolist()
-        for way in self.reflectors.echoes(sensor, axis, ranges.cone_deg, loose, self._rng.standard_normal()):
+        loose = [point(shape, frame[:3]) for shape, frame in lying]
+        for way in self.reflectors.echoes(sensor, axis, ranges, loose, self._rng.standard_normal()):
             sight = way * max(1 - SHORT_M / abs(way), 0.5)
-            end = (sight.real, sight.imag, 0) @ rotation + self._mount
-            if abs(way) >= ranges.max_m or physics.cast_from_head([self._mount], [tuple(end)])[0] >= 1:
+            end = sensor[0] + sight.real, sensor[1] + sight.imag, sensor[2]
+            if physics.cast([sensor], [end])[0] >= 1:
                 return _reading_m(abs(way), ranges, self._rng)
         return ranges.max_m

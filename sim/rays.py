@@ -15,17 +15,15 @@ ROUND_AXES: dict[Form, int] = {"box": 0, "cylinder": 2, "sphere": 3}  # The rest
 
 
 class Rays(NamedTuple):
-    """A pixel's direction is `basis @ (x, y, 1)`, with its column's x and its row's y."""
+    """Their directions are `basis @ pixels`."""
 
     eye: list[float]
     basis: list[list[float]]
-    xs: np.ndarray
-    ys: np.ndarray
+    pixels: np.ndarray
+    """A column for each: its x and y from the picture's middle, and 1."""
 
     def linear(self, rows: list[list[float]]) -> np.ndarray:
-        """An image of `row @ (x, y, 1)` for each row."""
-        x, y, constant = np.array(rows, np.float32).T[..., None, None]
-        return x * self.xs + (y * self.ys + constant)
+        return np.array(rows, np.float32).dot(self.pixels)
 
 
 class Surface(NamedTuple):
@@ -64,6 +62,6 @@ def cross(form: Form, rays: Rays) -> tuple[list[Surface], np.ndarray]:
 def _cross_round(eye: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
     """The two roots of |eye + direction / nearness| = 1. They are equal for a ray that misses."""
     ways = directions.astype(float)  # A small thing far off needs every digit.
-    outside, towards = eye @ eye - 1 or 1e-9, -np.einsum("k,kij->ij", eye, ways)
-    root = np.sqrt(np.maximum(towards**2 - outside * np.einsum("kij,kij->ij", ways, ways), 0))
+    outside, towards = eye @ eye - 1 or 1e-9, -eye.dot(ways)
+    root = np.sqrt(np.maximum(towards**2 - outside * (ways * ways).sum(axis=0), 0))
     return (towards + root) / outside if outside > 0 else None, (towards - root) / outside

@@ -4,9 +4,11 @@ Solids are drawn from the nearest to the furthest, each only within its own rect
 at all if that is already covered. So a house costs little more than one of its rooms.
 """
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -25,6 +27,7 @@ LIGHT_HEIGHT = 1.2  # Over a unit's distance along the floor.
 CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)), np.float32)
 EDGE_STARTS, EDGE_ENDS = np.nonzero(abs(CORNERS[:, None] - CORNERS).sum(axis=2) == 2)  # Each, both ways.
 Window = tuple[slice, slice]
+Cosines = TypeVar("Cosines", float, np.ndarray)
 
 
 class Renderer:
@@ -68,53 +71,51 @@ class Renderer:
         ahead, left, up = np.array(frames.axes(view))
         pixel = 2 * math.tan(math.radians(field_deg / 2)) / width
         basis = np.array([-left * pixel, -up * pixel, ahead]).T
-        xs = np.arange(width, dtype=np.float32) - np.float32((width - 1) / 2)
-        ys = np.arange(height, dtype=np.float32)[:, None] - np.float32((height - 1) / 2)
-        pixels = self._draw_floor(Rays(eye.tolist(), basis.tolist(), xs, ys))
+        grid = _grid(size_px)
+        pixels = self._draw_floor(eye, basis, grid)
         nearness = np.zeros((height, width), np.float32)
         to_own = self._axes / self._halves[..., None]
         eyes, bases = (to_own @ (eye - self._centres)[..., None])[..., 0], to_own @ basis
         for index, window, nearest in self._windows(eye, basis, size_px):
             if nearness[window].min() < nearest:
-                block = Rays(eyes[index].tolist(), bases[index].tolist(), xs[window[1]], ys[window[0]])
+                block = Rays(eyes[index].tolist(), bases[index].tolist(), grid[:, *window].reshape(3, -1))
                 self._draw(index, block, pixels[window], nearness[window])
         return cv2.cvtColor(pixels.view(np.uint8).reshape(height, width, 4), cv2.COLOR_RGBA2RGB)
 
-    def _draw_floor(self, view: Rays) -> np.ndarray:
+    def _draw_floor(self, eye: np.ndarray, basis: np.ndarray, grid: np.ndarray) -> np.ndarray:
         """A picture of the floor and the sky alone."""
-        pixels = np.full((len(view.ys), len(view.xs)), SKY, np.uint32)
-        (x, y, z), (along_x, along_y, along_z) = view.eye, np.array(view.basis)
-        if z <= 0:
-            return pixels
-        nearness = along_z / -z
-        most = abs(nearness[0]) * view.xs[-1] + nearness[1] * view.ys[:, 0] + nearness[2]
-        rows = most > 1 / FLOOR_M
-        planes = [(along_x + x * nearness) / TILE_M, (along_y + y * nearness) / TILE_M, nearness]
-        images = view._replace(ys=view.ys[rows]).linear(planes)
-        columns, lines = np.floor(images[:2] / np.maximum(images[2], 1 / FLOOR_M)).astype(np.int32)
-        floor = np.where((columns + lines) & 1, self._tiles[1], self._tiles[0])
-        floor[images[2] < 1 / FLOOR_M] = SKY
-        pixels[rows] = floor
+        pixels = np.full(grid.shape[1:], SKY, np.uint32)
+        nearness = basis[2] / -max(eye[2], NEAR_M)
+        (rows,) = np.nonzero(np.maximum(nearness @ grid[..., 0], nearness @ grid[..., -1]) > 1 / FLOOR_M)
+        if len(rows):
+            band = slice(rows[0], rows[-1] + 1)
+            planes = np.array([*(basis[:2] + eye[:2, None] * nearness) / TILE_M, nearness], np.float32)
+            *along, near = planes.dot(grid[:, band].reshape(3, -1))
+            columns, lines = (
+                np.floor(each / np.maximum(near, 1 / FLOOR_M)).astype(np.int32) for each in along
+            )
+            light, dark = self._tiles
+            floor = light - ((columns ^ lines) & 1).view(np.uint32) * (light - dark)
+            np.copyto(pixels[band].reshape(-1), floor, where=near > 1 / FLOOR_M)
         return pixels
 
     def _windows(
         self, eye: np.ndarray, basis: np.ndarray, size_px: tuple[int, int]
     ) -> Iterator[tuple[int, Window, float]]:
         """Each shape in view, nearest first, with the pixels that it may cover and its greatest nearness."""
-        to_picture, middle = np.linalg.inv(basis), (np.array(size_px)[:, None] - 1) / 2
-        spans = (self._axes * self._halves[..., None]).transpose(2, 1, 0)
-        corners = np.tensordot(to_picture, CORNERS @ spans + (self._centres - eye).T[:, None], 1)
+        to_picture, middle = (basis / (basis * basis).sum(axis=0)).T, (np.array(size_px)[:, None] - 1) / 2
+        spans = (self._axes * self._halves[..., None]).dot(to_picture.T).transpose(2, 1, 0)
+        corners = CORNERS @ spans + (to_picture @ (self._centres - eye).T)[:, None]
         reach = corners[2] * (middle[..., None] + 1)
         is_outside = ((corners[:2] > reach).all(axis=1) | (corners[:2] < -reach).all(axis=1)).any(axis=0)
         (indices,) = np.nonzero(~is_outside & (corners[2].max(axis=0) > NEAR_M))
-        corners = corners[..., indices]
-        starts, ends = corners[:, EDGE_STARTS], corners[:, EDGE_ENDS]
+        corners = corners.take(indices, axis=2)
+        starts, ends = corners.take(EDGE_STARTS, axis=1), corners.take(EDGE_ENDS, axis=1)
         behind_m = np.maximum(NEAR_M - starts[2], 0)
         points = starts + (ends - starts) * (behind_m / np.maximum(ends[2] - starts[2], 1e-9))
-        points[:, np.maximum(starts[2], ends[2]) < NEAR_M] = np.nan
-        at = points[:2] / points[2]
-        firsts = np.clip(np.ceil(np.fmin.reduce(at, axis=1) + middle), 0, 2 * middle + 1).astype(int)
-        lasts = np.clip(np.floor(np.fmax.reduce(at, axis=1) + middle) + 1, 0, 2 * middle + 1).astype(int)
+        at = points[:2] / np.where(np.maximum(starts[2], ends[2]) < NEAR_M, np.nan, points[2])
+        bounds = np.ceil(np.array([np.fmin.reduce(at, axis=1), np.fmax.reduce(at, axis=1)]) + middle)
+        firsts, lasts = np.minimum(np.maximum(bounds, 0), 2 * middle + 1).astype(int)
         depths_m = np.maximum(corners[2].min(axis=0), NEAR_M)
         rows = zip(depths_m.tolist(), indices.tolist(), *firsts.tolist(), *lasts.tolist(), strict=True)
         for depth_m, index, left, top, right, bottom in sorted(rows):
@@ -129,18 +130,21 @@ class Renderer:
         entering = surfaces[0].nearness
         for surface in surfaces[1:]:
             entering = np.minimum(entering, surface.nearness)
-        shows = entering > np.maximum(leaving, nearness)
-        if not shows.any():
+        shows = (entering > leaving).reshape(pixels.shape)
+        shows &= (entering := entering.reshape(pixels.shape)) > nearness
+        if not np.count_nonzero(shows):
             return
         np.copyto(nearness, entering, where=shows, casting="same_kind")
         to_light = self._axes[index] @ self._to_light
         for surface in surfaces:
-            on_it = shows & (surface.nearness == entering) if len(surfaces) > 1 else shows
+            on_it = (
+                shows & (surface.nearness.reshape(shows.shape) == entering) if len(surfaces) > 1 else shows
+            )
             if surface.axis is None:
-                points = block.linear(block.basis)[:, on_it].T / entering[on_it, None] + block.eye
-                pixels[on_it] = self._paint_round(shape, points, to_light)
+                ways = np.dot(block.basis, block.pixels.compress(on_it.ravel(), axis=1))
+                pixels[on_it] = self._paint_round(shape, (ways / entering[on_it]).T + block.eye, to_light)
             else:
-                shade = self._shade(to_light[surface.axis] * math.copysign(1, block.eye[surface.axis]))
+                shade = self._shade(to_light.item(surface.axis) * math.copysign(1, block.eye[surface.axis]))
                 np.copyto(pixels, _pixel(shape.colour, shade), where=on_it)
 
     def _paint_round(self, shape: Shape, points: np.ndarray, to_light: np.ndarray) -> np.ndarray:
@@ -156,11 +160,18 @@ class Renderer:
         rgba[:, :3] = np.minimum(colours * self._shade(points[:, :count] @ to_light[:count])[:, None], 255)
         return rgba.view(np.uint32)[:, 0]
 
-    def _shade(self, cosines: np.ndarray) -> np.ndarray:
+    def _shade(self, cosines: Cosines) -> Cosines:
         """The light on surfaces whose normals make these cosines with the way to the lamp."""
         return self._brightness * (AMBIENT + DIFFUSE * (cosines + abs(cosines)) / 2)
 
 
-def _pixel(colour: Sequence[float], shade: np.ndarray) -> int:
+@functools.lru_cache(4)
+def _grid(size_px: tuple[int, int]) -> np.ndarray:
+    """Each pixel's x and y from the picture's middle, and 1."""
+    xs, ys = (np.arange(side) - (side - 1) / 2 for side in size_px)
+    return np.array(np.broadcast_arrays(xs, ys[:, None], 1), np.float32)
+
+
+def _pixel(colour: Sequence[float], shade: float) -> int:
     """Its four bytes as one number, which is quicker to copy."""
     return int.from_bytes(bytes(min(int(255 * part * shade), 255) for part in colour), "little")

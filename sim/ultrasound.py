@@ -10,11 +10,14 @@ The sensor reports the nearest echo whose level, in decibels over its threshold,
 Echoes that bounce twice between distant surfaces, and soft things that swallow sound, are not modelled.
 """
 
+import cmath
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from schemas.description import Ranges
 from schemas.shapes import Shape
 from sim import scenery
 
@@ -31,6 +34,17 @@ PROBES = 0.005 * np.exp(1j * math.tau * (np.arange(16) + 0.5) / 16)
 """Round a point. The share of them that lie in a solid tells an edge from a flush joint or a corner."""
 EDGE_SHARE, CORNER_SHARE = 7 / 16, 12 / 16
 CURVATURES = {"cylinder": 1, "sphere": 2, "box": 1}  # A small cube scatters much as a post does.
+WIDEST = 3.0  # Half cones. By the equation, nothing further off the axis is heard at any distance.
+
+
+class PointReflector(NamedTuple):
+    """An edge, a corner or a round thing, which echoes to any side."""
+
+    at: complex
+    radius_m: float
+    curvature: int
+    """The `k` above."""
+    top_m: float
 
 
 class Reflectors:
@@ -42,43 +56,61 @@ class Reflectors:
         self._starts, sides = corners.ravel(), (np.roll(corners, -1, axis=1) - corners).ravel()
         self._lengths_m, self._along = abs(sides), sides / abs(sides)
         self._tops_m = np.repeat([_top_m(box) for box in boxes], 4)
-        posts = (_round(shape) for shape in fixed if shape.form != "box")
-        self._table = np.array([*self._joints(boxes), *posts]).reshape(-1, 5)
+        self._points = [*self._joints(boxes), *(point(shape) for shape in fixed if shape.form != "box")]
+        self._centres = np.array([each.at for each in self._points], complex)
+        self._radii_m = np.array([each.radius_m for each in self._points])
 
     def add(self, post: Shape) -> None:
         """One more round thing that stays where it is."""
-        self._table = np.vstack([self._table, _round(post)])
+        self._points.append(added := point(post))
+        self._centres, self._radii_m = (
+            np.append(self._centres, added.at),
+            np.append(self._radii_m, added.radius_m),
+        )
 
     def echoes(
         self,
         sensor: Sequence[float],
         axis: tuple[float, float],
-        cone_deg: float,
-        loose: Sequence[Shape],
+        ranges: Ranges,
+        loose: Sequence[PointReflector],
         flicker: float,
     ) -> list[complex]:
-        """The way over the floor to each echo that is loud enough, nearest first, whatever may hide it.
+        """The way over the floor to each echo that is in range and loud enough, nearest first.
 
+        Something may hide it.
         `sensor` is x, y and z, `axis` its yaw and its pitch upwards, and `flicker` a standard normal draw.
         """
         at, (yaw_rad, pitch_rad) = complex(*sensor[:2]), axis
-        x, y, radii_m, curvatures, tops_m = np.vstack([self._table, *map(_round, loose)]).T
-        ways = x + 1j * y - at
-        ways *= 1 - np.minimum(radii_m * (curvatures > 0) / np.maximum(abs(ways), 1e-6), 0.999)
-        local = (at - self._starts) / self._along
-        facing = (local.imag < 0) & (local.real > 0) & (local.real < self._lengths_m)
-        curved_db = 10 * curvatures * np.log10(radii_m / (radii_m + abs(ways)))
-        ways = np.concatenate([ways, (-1j * local.imag * self._along)[facing]])
-        distances_m = np.maximum(abs(ways), 1e-6)
-        off_axis = np.angle(ways * np.exp(-1j * yaw_rad), deg=True) / (max(cone_deg, NARROWEST_CONE_DEG) / 2)
-        levels_db = SOURCE_DB + FLICKER_DB * flicker - BEAM_DB * off_axis**2
-        levels_db -= 20 * np.log10(distances_m) + ABSORPTION_DB_M * distances_m
-        levels_db[: len(curved_db)] += curved_db
-        lowest_m = sensor[2] + distances_m * math.tan(pitch_rad - VERTICAL_HALF_RAD)
-        heard = (levels_db > 0) & (np.concatenate([tops_m, self._tops_m[facing]]) >= lowest_m)
-        return sorted(ways[heard].tolist(), key=abs)
+        half_rad, ahead = math.radians(max(ranges.cone_deg, NARROWEST_CONE_DEG) / 2), cmath.rect(1, yaw_rad)
+        slope, heard = math.tan(pitch_rad - VERTICAL_HALF_RAD), []
+        for way, curved_db, top_m in self._candidates(at, ahead, WIDEST * half_rad, ranges.max_m, loose):
+            distance_m = max(abs(way), 1e-6)
+            level_db = SOURCE_DB + FLICKER_DB * flicker - BEAM_DB * (cmath.phase(way / ahead) / half_rad) ** 2
+            level_db += curved_db - 20 * math.log10(distance_m) - ABSORPTION_DB_M * distance_m
+            if level_db > 0 and distance_m < ranges.max_m and top_m >= sensor[2] + distance_m * slope:
+                heard.append(way)
+        return sorted(heard, key=abs)
 
-    def _joints(self, boxes: Sequence[Shape]) -> Iterator[tuple[float, ...]]:
+    def _candidates(
+        self, at: complex, ahead: complex, within_rad: float, within_m: float, loose: Sequence[PointReflector]
+    ) -> Iterator[tuple[complex, float, float]]:
+        """The way to each reflector that is roughly ahead, what its curve loses, and its top."""
+        ways, least = (self._centres - at) / ahead, math.cos(min(within_rad, math.pi))
+        distances_m = abs(ways)
+        (near,) = np.nonzero((ways.real >= least * distances_m) & (distances_m - self._radii_m < within_m))
+        for centre, radius_m, curvature, top_m in (*(self._points[index] for index in near.tolist()), *loose):
+            way = centre - at
+            if curvature:
+                way *= 1 - min(radius_m / max(abs(way), 1e-6), 0.999)
+            yield way, 10 * curvature * math.log10(radius_m / (radius_m + abs(way))), top_m
+        local = (at - self._starts) / self._along
+        for side in np.nonzero((local.imag < 0) & (local.real > 0) & (local.real < self._lengths_m))[
+            0
+        ].tolist():
+            yield -1j * local.item(side).imag * self._along.item(side), 0.0, self._tops_m.item(side)
+
+    def _joints(self, boxes: Sequence[Shape]) -> Iterator[PointReflector]:
         """The boxes' bare edges, and the right-angled corners that they make with each other."""
         points, tops_m = [self._starts], [self._tops_m]
         for start, along, length_m, top_m in zip(
@@ -101,13 +133,16 @@ class Reflectors:
             solid[near] |= (abs(local.real) < length_m / 2) & (abs(local.imag) < width_m / 2)
         for joint, top_m, share in zip(joints, joint_tops_m, solid.mean(axis=1), strict=True):
             if share < EDGE_SHARE or share == CORNER_SHARE:
-                yield joint.real, joint.imag, EDGE_RADIUS_M, 1 if share < EDGE_SHARE else 0, top_m
+                yield PointReflector(
+                    complex(joint), EDGE_RADIUS_M, 1 if share < EDGE_SHARE else 0, float(top_m)
+                )
 
 
 def _top_m(shape: Shape) -> float:
     return shape.at_m[2] + shape.size_m[2] / 2
 
 
-def _round(shape: Shape) -> tuple[float, ...]:
-    """A row of the table of point reflectors: x, y, radius, curvature and top."""
-    return *shape.at_m[:2], shape.size_m[0] / 2, CURVATURES[shape.form], _top_m(shape)
+def point(shape: Shape, at_m: Sequence[float] | None = None) -> PointReflector:
+    """A small or round shape, which may have moved to `at_m`."""
+    x, y, z = at_m or shape.at_m
+    return PointReflector(complex(x, y), shape.size_m[0] / 2, CURVATURES[shape.form], z + shape.size_m[2] / 2)

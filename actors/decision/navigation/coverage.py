@@ -44,7 +44,7 @@ class Coverage:
         return not (0 <= column < CELLS and 0 <= row < CELLS) or bool(self._looks[row, column] >= LOOKS)
 
     def is_known(self, point: complex) -> bool:
-        column, row = np.clip(self.cell(point), 0, CELLS - 1)
+        column, row = (min(max(index, 0), CELLS - 1) for index in self.cell(point))
         return bool(self.known[row, column])
 
     def was_free(self, points: np.ndarray, how: int = SEEN_FREE | TRODDEN) -> np.ndarray:
@@ -64,22 +64,23 @@ class Coverage:
 
     def see(self, scan: FloorScan) -> None:
         """A thing that the picture's side cuts is not recognised, so the outer columns do not count."""
-        reach_m = np.minimum(np.nan_to_num(scan.distances_m, nan=UNTOLD_M), SIGHT_M)
+        reach_m = np.where(np.isnan(scan.distances_m), UNTOLD_M, np.minimum(scan.distances_m, SIGHT_M))
         reach_m = np.fmin(reach_m, np.maximum(scan.doubts_m, UNTOLD_M))
         window, view = self._fan(scan, reach_m)
         self.known[window] |= view
         self._looks[window] = np.minimum(self._looks[window] + view, LOOKS)
-        free_m = np.clip(np.nan_to_num(scan.free_m) - FREE_MARGIN_M, 0, SIGHT_M)
+        free_m = np.minimum(np.fmax(scan.free_m - FREE_MARGIN_M, 0), SIGHT_M)
         self._free[window] |= self._fan(scan, free_m)[1]
 
     def _fan(self, scan: FloorScan, reach_m: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray]:
         """The cells round the camera, and which of them are within these distances of it."""
         (column, row), side = self.cell(scan.sensors.at), round(SIGHT_M / CELL_M) + 1
         window = np.s_[row - side : row + side + 1, column - side : column + side + 1]
-        rim = np.append(scan.points(reach_m)[1:-1], scan.sensors.at)
+        rim = scan.points(reach_m)[1:]
+        rim[-1] = scan.sensors.at
         cells = (rim - self.origin) / CELL_M - complex(column - side, row - side)
-        outline = (np.column_stack([cells.real, cells.imag]) * (1 << SUBPIXEL_BITS)).round().astype(np.int32)
-        view = np.zeros_like(self.known[window])
+        outline = np.rint(cells.view(float).reshape(-1, 2) * (1 << SUBPIXEL_BITS)).astype(np.int32)
+        view = np.zeros(self.known[window].shape, np.uint8)
         cv2.fillPoly(view, [outline], (1,), shift=SUBPIXEL_BITS)
         return window, view
 

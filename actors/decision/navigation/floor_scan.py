@@ -88,20 +88,26 @@ def focal_px(camera: Camera, width_px: int) -> float:
 
 
 def scan(image: Image, camera: Camera, sensors: SensorPose, load: Load | None = None) -> FloorScan:
-    """`sensors` is the camera's pose as it took the picture."""
+    """`sensors` is the camera's pose as it took the picture. Its strips are by colour, row and column."""
     rows, focal = round(image.height_px * WIDTH_PX / image.width_px), focal_px(camera, WIDTH_PX)
     rgb = np.frombuffer(image.rgb, np.uint8).reshape(image.height_px, image.width_px, 3)
-    strips = cv2.resize(rgb, (COLUMNS, rows), interpolation=cv2.INTER_AREA)[:, ::-1].astype(np.float32)
     left = (np.arange(COLUMNS) + 0.5 - COLUMNS / 2) * WIDTH_PX / COLUMNS / focal
     horizons = rows / 2 + focal * (sensors.pitch_rad + sensors.roll_rad * left)
+    top = min(max(int(min(horizons[0], horizons[-1])) - 2 * ABOVE_HORIZON_PX, 0), rows // 2)
+    below = cv2.resize(rgb, (COLUMNS, rows), interpolation=cv2.INTER_AREA)[top:, ::-1]
+    strips, rows, horizons = (
+        np.ascontiguousarray(below.transpose(2, 0, 1), np.float32),
+        len(below),
+        horizons - top,
+    )
     drops_px = _first_edges(strips, horizons - ABOVE_HORIZON_PX) - horizons
     behind_it = abs(left) < (load.breadth if load else 0.0)
     floor_rgb = (
-        load.floor_rgb if load and behind_it.all() else _commonest(strips[-UNDERFOOT_ROWS:, ~behind_it])
+        load.floor_rgb if load and behind_it.all() else _commonest(strips[:, -UNDERFOOT_ROWS:, ~behind_it])
     )
     is_floor = _is_shade_of(floor_rgb, strips)
     if load:  # Its top hides any foot below it, and would pass for one. So a foot must have floor under it.
-        under = np.nan_to_num(drops_px + horizons).astype(int) + np.arange(1, 3)[:, None]
+        under = np.fmax(drops_px + horizons, 0).astype(int) + np.arange(1, 3)[:, None]
         drops_px[behind_it & ~is_floor[np.minimum(under, rows - 1), np.arange(COLUMNS)].all(axis=0)] = np.nan
         is_floor[:, behind_it] = True
     is_other = ~(is_floor[1:] | is_floor[:-1])  # A single row may be grout.
@@ -109,33 +115,39 @@ def scan(image: Image, camera: Camera, sensors: SensorPose, load: Load | None = 
     scale_m = focal * camera.height_m * np.hypot(1, left)
     distances_m, floor_m = scale_m / np.maximum([drops_px, floor_drops_px], scale_m / FAR_M)
     lowest_px = np.maximum(np.maximum(drops_px, floor_drops_px), 0)
-    surely_m = np.pad(scale_m / (lowest_px + ROW_ERROR_PX), 1, constant_values=np.nan)
+    surely_m = np.concatenate([[np.nan], scale_m / (lowest_px + ROW_ERROR_PX), [np.nan]])
     free_m = np.minimum(np.minimum(surely_m[:-2], surely_m[2:]), surely_m[1:-1])
-    doubts_m = np.where(floor_m < DOUBT_SHARE * np.nan_to_num(distances_m, nan=FAR_M), floor_m, np.nan)
+    doubts_m = np.where(floor_m < DOUBT_SHARE * np.fmin(distances_m, FAR_M), floor_m, np.nan)
     error_per_m2 = ROW_ERROR_PX / focal / camera.height_m
     return FloorScan(sensors, np.arctan(left), distances_m, free_m, doubts_m, error_per_m2, floor_rgb)
 
 
 def _commonest(strips: np.ndarray) -> np.ndarray:
     """The colour of middling brightness. It is never quite black."""
-    pixels = strips.reshape(-1, 3)
-    return pixels[np.argsort(pixels[:, 1], kind="stable")[len(pixels) // 2]] + 1
+    pixels = strips.reshape(3, -1)
+    return pixels[:, np.argsort(pixels[1], kind="stable")[pixels.shape[1] // 2]] + 1
+
+
+def _squared(colours: np.ndarray) -> np.ndarray:
+    """The squared length of each."""
+    red, green, blue = colours * colours
+    return red + green + blue
 
 
 def _is_shade_of(floor: np.ndarray, strips: np.ndarray) -> np.ndarray:
-    shades = np.clip(strips @ floor / (floor @ floor), 1 / SHADE, SHADE)
-    misfits = strips - shades[..., None] * floor
-    return np.einsum("ijk,ijk->ij", misfits, misfits) < HUE_LEVELS**2
+    pixels = strips.reshape(3, -1)
+    shades = np.minimum(np.maximum(floor / (floor @ floor) @ pixels, 1 / SHADE), SHADE)
+    return _squared(pixels - floor[:, None] * shades).reshape(-1, COLUMNS) < HUE_LEVELS**2
 
 
 def _first_edges(strips: np.ndarray, from_rows: np.ndarray) -> np.ndarray:
     """In each column, the top of the first row of a new colour. Shading changes too slowly to count."""
     columns = np.arange(COLUMNS)
-    pairs = (strips[:-1] + strips[1:]) / 2
-    steps = np.square(pairs[3:-1] - pairs[:-4]).sum(axis=2) > EDGE_LEVELS**2
+    pairs = (strips[:, :-1] + strips[:, 1:]) / 2
+    steps = _squared(pairs[:, 3:-1] - pairs[:, :-4]) > EDGE_LEVELS**2
     steps &= np.arange(len(steps))[:, None] + 3 >= from_rows
     above = steps.argmax(axis=0)
     below = above + np.arange(2, 6)[:, None]
-    contrasts = np.linalg.norm(strips[below, columns] - pairs[above, columns], axis=2)
+    contrasts = np.sqrt(_squared(strips[:, below, columns] - pairs[:, None, above, columns]))
     begun = contrasts >= np.maximum(ONSET_SHARE * contrasts.max(axis=0), EDGE_LEVELS)
     return np.where(steps.any(axis=0), below[begun.argmax(axis=0), columns], np.nan)

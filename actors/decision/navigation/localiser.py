@@ -16,7 +16,7 @@ import numpy as np
 
 from actors.decision.navigation.wall_lines import Stretch
 
-X, Y, HEADING, DRIFT, SCALE, LOADED_SCALE = range(6)
+X, Y, HEADING, DRIFT, SCALE, LOADED_SCALE, LANDMARKS = range(7)  # The last is where those begin.
 QUARTER_RAD = math.pi / 2
 MAX_STATES = 400  # Twice what a house of eight rooms takes. Beyond it, landmarks are no longer added.
 UNKNOWN = 100.0  # The variance of a new landmark, before its first measurement.
@@ -88,19 +88,17 @@ class Localiser:
     def move(
         self, moved: complex, turned_rad: float, elapsed_s: float, has_imu: bool, is_loaded: bool
     ) -> None:
-        covariance, lever = self._covariance, np.array([-moved.imag, moved.real])
-        covariance[:2] += np.outer(lever, covariance[HEADING])
-        covariance[:, :2] += np.outer(covariance[:, HEADING], lever)
-        step = np.array([moved.real, moved.imag])
-        for scale in (SCALE, LOADED_SCALE) if is_loaded else (SCALE,):
-            self._state[:2] += step * self._state[scale]
-            covariance[:2] += np.outer(step, covariance[scale])
-            covariance[:, :2] += np.outer(covariance[:, scale], step)
-        covariance[[X, Y], [X, Y]] += SLIP_PER_M**2 * abs(moved) + SLIP_PER_RAD**2 * abs(turned_rad)
+        jacobian, loaded = np.eye(LANDMARKS), moved if is_loaded else 0j
+        jacobian[X, HEADING:] = -moved.imag, 0, moved.real, loaded.real
+        jacobian[Y, HEADING:] = moved.real, 0, moved.imag, loaded.imag
+        jacobian[HEADING, DRIFT] = elapsed_s if has_imu else 0.0
+        covariance = self._covariance
+        covariance[:LANDMARKS] = jacobian @ covariance[:LANDMARKS]
+        covariance[:, :LANDMARKS] = covariance[:, :LANDMARKS] @ jacobian.T
+        self._state[:DRIFT] += jacobian[:DRIFT, DRIFT:] @ self._state[DRIFT:LANDMARKS]
+        for axis in (X, Y):
+            covariance[axis, axis] += SLIP_PER_M**2 * abs(moved) + SLIP_PER_RAD**2 * abs(turned_rad)
         if has_imu:
-            self._state[HEADING] += self._state[DRIFT] * elapsed_s
-            covariance[HEADING] += covariance[DRIFT] * elapsed_s
-            covariance[:, HEADING] += covariance[:, DRIFT] * elapsed_s
             covariance[HEADING, HEADING] += GYRO_PER_S**2 * elapsed_s + GYRO_PER_RAD**2 * abs(turned_rad)
         else:
             covariance[HEADING, HEADING] += VEER_PER_M**2 * abs(moved) + VEER_PER_RAD**2 * abs(turned_rad)

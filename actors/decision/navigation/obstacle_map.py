@@ -12,7 +12,7 @@ import numpy as np
 
 from actors.decision.navigation.coverage import TRODDEN, Coverage
 from actors.decision.navigation.dead_reckoning import SensorPose
-from actors.decision.navigation.floor_scan import FloorScan
+from actors.decision.navigation.floor_scan import COLUMNS, FloorScan
 from schemas.base import MobileBase
 
 SPACING_M = 0.04  # It keeps one mark in a square of this side.
@@ -54,6 +54,7 @@ class ObstacleMap:
         self._ranges, self._near_m = base.ranges, NEAR_M + base.sensors_m
         self._seen, self._heard = np.zeros(0, MARK), np.zeros(0, MARK)
         self._scan: FloorScan | None = None
+        self._is_floor_hidden = False
         self._walked_m = self._ahead_m = 0.0
         self._readings: dict[int, tuple[float, int]] = {}  # Each sensor's last, and its repeats.
         self._phantoms, self._distrusted_until_m = 0, -math.inf
@@ -69,16 +70,17 @@ class ObstacleMap:
         if not self.trusts_camera:
             return
         self._scan, seen, heard = scan, self._seen, self._heard
-        self._heard = heard[heard["invisible"] | ~scan.sees_past(heard["at"])]
+        self._is_floor_hidden = int(np.isnan(scan.distances_m).sum()) > HIDDEN_SHARE * COLUMNS
+        self._heard = heard.compress(heard["invisible"] | ~scan.sees_past(heard["at"]))
         offsets_m = abs(seen["at"] - scan.sensors.at)
-        near = seen[offsets_m < SIGHT_M]
+        near = seen.compress(offsets_m < SIGHT_M)
         distances_m, columns = scan.locate(near["at"])
         error_m = SPACING_M + scan.error_per_m2 * near["from_m"] ** 2
         again = (abs(distances_m - scan.distances_m[columns]) < error_m) & (near["from_m"] > distances_m)
         gone = (distances_m < scan.free_m[columns]) | (again & ~np.isnan(scan.free_m[columns]))
         hit = scan.distances_m < SIGHT_M
-        fresh = _thinned(near[~gone], self._marks(scan.feet[hit], scan.distances_m[hit]))
-        self._seen = np.concatenate([seen[(offsets_m >= SIGHT_M) & (offsets_m < KEPT_M)], fresh])
+        fresh = _thinned(near.compress(~gone), self._marks(scan.feet[hit], scan.distances_m[hit]))
+        self._seen = _joined(seen.compress((offsets_m >= SIGHT_M) & (offsets_m < KEPT_M)), fresh)
 
     def _check_for_phantom(self, scan: FloorScan) -> None:
         """The edge of a rug or a shadow passes for a foot if no other shows, as when the camera dips."""
@@ -123,7 +125,7 @@ class ObstacleMap:
         if not self._is_laser:
             silent &= abs(heard["axis"] - axis) < SAME_PING_RAD
         if silent.any():
-            self._heard = heard[~silent]
+            self._heard = heard.compress(~silent)
 
     def _mark_echo(self, sensor: complex, axis: complex, range_m: float, expected: np.ndarray) -> None:
         """Unless something known explains it, marks the part of its arc where the camera sees no floor."""
@@ -142,7 +144,7 @@ class ObstacleMap:
         marks["axis"], marks["invisible"] = axis, invisible
         heard = self._heard
         is_lapsed = heard["invisible"] & (heard["walked_m"] < self._walked_m - RECENT_M)
-        self._heard = _thinned(heard[~is_lapsed & (abs(heard["at"] - sensor) < KEPT_M)], marks)
+        self._heard = _thinned(heard.compress(~is_lapsed & (abs(heard["at"] - sensor) < KEPT_M)), marks)
 
     def _marks(self, points: np.ndarray, from_m: np.ndarray | float) -> np.ndarray:
         marks = np.zeros(len(points), MARK)
@@ -155,8 +157,8 @@ class ObstacleMap:
         An old mark does not shut a way that was walked. Nor does an echo one that was seen free, nor, if it
         `is_hopeful`, a far look.
         """
-        marks = np.concatenate([self._seen, self._heard[self._heard["from_m"] < SURE_M]])
-        marks = marks[marks["from_m"] < within_m]
+        marks = _joined(self._seen, self._heard.compress(self._heard["from_m"] < SURE_M))
+        marks = marks.compress(marks["from_m"] < within_m)
         is_fresh = marks["walked_m"] > self._walked_m - CARRIED_M
         is_sure = ((marks["from_m"] < SURE_M) | (not is_hopeful)) & (
             (marks["axis"] == 0) | (marks["invisible"] & is_fresh)
@@ -169,10 +171,12 @@ class ObstacleMap:
     def near(self, point: complex) -> np.ndarray:
         """The sure marks round `point`, relative to it. Old ones count only while the floor is hidden."""
         since_m = self._walked_m - RECENT_M
-        is_hidden = self._scan and np.isnan(self._scan.distances_m).mean() > HIDDEN_SHARE
-        seen, heard = self._seen, self._heard[self._heard["walked_m"] > since_m]
-        seen = seen if is_hidden else seen[seen["walked_m"] > since_m]
-        offsets = np.concatenate([m["at"][m["from_m"] < SURE_M] for m in (seen, heard)]) - point
+        seen_since_m = -math.inf if self._scan and self._is_floor_hidden else since_m
+        sure = [
+            marks["at"][(marks["walked_m"] > walked_m) & (marks["from_m"] < SURE_M)]
+            for marks, walked_m in ((self._seen, seen_since_m), (self._heard, since_m))
+        ]
+        offsets = np.concatenate(sure) - point
         return offsets[abs(offsets) < self._near_m]
 
     def remembered(self, point: complex, within_m: float | None = None) -> np.ndarray:
@@ -182,7 +186,9 @@ class ObstacleMap:
 
     def clear(self, point: complex, radius_m: float) -> None:
         """Forgets the marks round a point. What is really there is soon sensed again."""
-        self._seen, self._heard = (m[abs(m["at"] - point) > radius_m] for m in (self._seen, self._heard))
+        self._seen, self._heard = (
+            m.compress(abs(m["at"] - point) > radius_m) for m in (self._seen, self._heard)
+        )
 
     def forget_doubtful(self) -> None:
         """Keeps only what was seen from near. What echoes is soon heard again."""
@@ -195,9 +201,14 @@ class ObstacleMap:
             marks["at"][marks["walked_m"] > self._walked_m - CARRIED_M] += by
 
 
+def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """As bytes, since joining records is slow. So is masking them, which is why `compress` is used."""
+    return np.concatenate([first.view(np.uint8), second.view(np.uint8)]).view(MARK)
+
+
 def _thinned(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """One mark to a square: the newest, unless another there is sure and it is not."""
-    marks = np.concatenate([new, old])
-    marks = marks[np.argsort(marks["from_m"] >= SURE_M, kind="stable")]
-    squares = np.round(marks["at"] / SPACING_M)
-    return marks[np.unique(squares.real * 2**20 + squares.imag, return_index=True)[1]]
+    marks = _joined(new, old)
+    marks = marks.take(np.argsort(marks["from_m"] >= SURE_M, kind="stable"))
+    squares = marks["at"] / SPACING_M
+    return marks.take(np.unique(np.rint(squares.real) * 2**20 + np.rint(squares.imag), return_index=True)[1])
