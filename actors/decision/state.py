@@ -13,7 +13,7 @@ from actors.decision.navigation import floor_scan
 from actors.decision.navigation.coverage import Coverage
 from actors.decision.navigation.dead_reckoning import DeadReckoning
 from actors.decision.navigation.localiser import Localiser
-from actors.decision.navigation.obstacle_map import ObstacleMap
+from actors.decision.navigation.obstacle_map import SURE_M, ObstacleMap
 from actors.decision.navigation.reflex import Reflex
 from actors.decision.navigation.stall import StallDetector
 from actors.decision.navigation.surveyor import Surveyor
@@ -25,7 +25,7 @@ from schemas.command import Command
 from schemas.media import Image
 from schemas.message import SECOND_NS, Envelope
 from schemas.phrase import Phrase
-from schemas.sightings import Sightings
+from schemas.sightings import MARKER_DIAMETER_M, Sightings
 
 FULL_TURN_RAD = 0.45  # The error in heading that calls for a turn as hard as the base's ordinary pivot.
 HARDEST_TURN_SHARE = 1.3  # Of that pivot, however fast the pace: any harder, it overshoots.
@@ -41,6 +41,8 @@ LOW_LOAD_M, LOW_LOAD_TURN_SHARE = 0.055, 0.4  # A walker shakes so low a load lo
 BULKY_M = 0.065  # A load that is wider and taller may be too heavy to swing, so it is pushed round a curve.
 WALKERS_CURVE, WHEELS_CURVE = (0.2, 0.55), (0.35, 0.8)
 """Its radius in metres, and its share of a pivot's rate. A wheel pushes hard only when asked for speed."""
+POST = MARKER_DIAMETER_M / 2 * np.array([1, 1j, -1, -1j])  # A marker's outline.
+POST_S = 20.0  # For so long after a sighting, it is sure enough of where that is to dodge it.
 DEPARTED_M = 0.1  # A command that moved it less, as a turn does, took it nowhere.
 
 
@@ -180,8 +182,14 @@ class RobotState:
         self.map.hear(pose.sensors_when(sensed_ns), senses.ranges_m, pose.walked_m, fronts)
         for at, radius_m in expected:
             self.map.clear(at, radius_m + OWN_M)
-        self._around = self.map.near(pose.at)
+        posts = [thing.at - pose.at + POST for thing in self.objects if self._is_beside_marker(thing)]
+        self._around = np.concatenate([self.map.near(pose.at), *posts])
         self.obstacles = self._around * cmath.rect(1, -pose.heading_rad)
+
+    def _is_beside_marker(self, thing: TrackedObject) -> bool:
+        """A load may hide a marker's foot, and objects are left beside markers."""
+        is_fresh = self.now_s - thing.seen_s < POST_S and abs(thing.at - thing.seen_from) < SURE_M
+        return thing.is_landmark and is_fresh and abs(thing.at - self.pose.at) < SURE_M
 
     def look(self, image: Image, sensed_ns: int, is_moving: bool) -> None:
         """Takes in the floor that one picture shows."""

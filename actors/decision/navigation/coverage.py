@@ -12,8 +12,13 @@ SIGHT_M = 2.0  # The smallest object is then five pixels, the fewest that percep
 UNTOLD_M = 0.6  # What it counts as seen in a column that does not tell where the floor ends.
 LOOKS = 3  # As many pictures as it takes to be sure of a thing.
 FREE_MARGIN_M = 1.5 * CELL_M  # So that no cell that holds a wall counts as free.
-SEEN_FREE, TRODDEN = 1, 2  # Bits.
+SEEN_FREE, TRODDEN, SEEN_AFAR = 1, 2, 4  # Bits.
+AFAR_M = 4.0  # Floor so far off is too small to search or to clear of marks, but shows that there is a way.
 SUBPIXEL_BITS = 4  # OpenCV draws at this many bits of a cell.
+FAN_CELLS = round(AFAR_M / CELL_M) + 1
+_OFFSETS_M = np.arange(-FAN_CELLS, FAN_CELLS + 1) * CELL_M
+IN_SIGHT = np.uint8(np.where(np.hypot(_OFFSETS_M, _OFFSETS_M[:, None]) < SIGHT_M, SEEN_FREE, 0) | SEEN_AFAR)
+"""The bits that floor earns by being seen, at each cell round the camera."""
 
 
 class Coverage:
@@ -23,7 +28,7 @@ class Coverage:
         self.origin = -complex(CELLS, CELLS) * CELL_M / 2
         self.known = np.zeros((CELLS, CELLS), np.uint8)
         """The floor that it has ever seen or stood on."""
-        self._free = np.zeros((CELLS, CELLS), np.uint8)  # Of that, what was `SEEN_FREE` or `TRODDEN`.
+        self._free = np.zeros((CELLS, CELLS), np.uint8)  # What was surely floor, and by which bits.
         self._looks = np.zeros((CELLS, CELLS), np.uint8)
 
     @property
@@ -69,12 +74,12 @@ class Coverage:
         window, view = self._fan(scan, reach_m)
         self.known[window] |= view
         self._looks[window] = np.minimum(self._looks[window] + view, LOOKS)
-        free_m = np.minimum(np.fmax(scan.free_m - FREE_MARGIN_M, 0), SIGHT_M)
-        self._free[window] |= self._fan(scan, free_m)[1]
+        free_m = np.minimum(np.fmax(scan.free_m - FREE_MARGIN_M, 0), AFAR_M)
+        self._free[window] |= self._fan(scan, free_m)[1] * IN_SIGHT
 
     def _fan(self, scan: FloorScan, reach_m: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray]:
         """The cells round the camera, and which of them are within these distances of it."""
-        (column, row), side = self.cell(scan.sensors.at), round(SIGHT_M / CELL_M) + 1
+        (column, row), side = self.cell(scan.sensors.at), FAN_CELLS
         window = np.s_[row - side : row + side + 1, column - side : column + side + 1]
         rim = scan.points(reach_m)[1:]
         rim[-1] = scan.sensors.at

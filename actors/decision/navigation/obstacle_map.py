@@ -104,6 +104,8 @@ class ObstacleMap:
         if not (ranges := self._ranges):
             return
         self._ahead_m = ranges_m[len(ranges_m) // 2]
+        for point in expected if len(self._heard) else ():
+            self._forget_echoes_of(point)
         for index, (bearing_deg, range_m) in enumerate(zip(ranges.bearings_deg, ranges_m, strict=True)):
             before_m, repeats = self._readings.get(index, (math.nan, 0))
             self._readings[index] = range_m, (repeats := repeats + 1 if range_m == before_m else 0)
@@ -117,6 +119,14 @@ class ObstacleMap:
             is_floor = self._is_laser and drop_m > FLOOR_SHARE * ranges.height_m
             if 0 < range_m < ECHO_SHARE * ranges.max_m and not is_floor:
                 self._mark_echo(sensors.at, axis, range_m, expected)
+
+    def _forget_echoes_of(self, point: complex) -> None:
+        """An object that is lower than the camera passes for glass, until it is known to be what echoed."""
+        heard = self._heard
+        offsets = (heard["at"] - point) / heard["axis"]
+        is_abreast = abs(offsets.real) < RANGE_ERROR_M
+        is_in_arc = abs(offsets.imag) < heard["from_m"] * 2 * self._arc_rad
+        self._heard = heard.compress(~(heard["invisible"] & is_abreast & is_in_arc))
 
     def _forget_silent(self, sensor: complex, axis: complex, range_m: float) -> None:
         heard = self._heard

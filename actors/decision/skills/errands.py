@@ -17,12 +17,11 @@ from schemas.world import plain_name
 OBJECT_GAP_M = 0.3  # From its front, where an object is still wholly in view.
 GRAB_TRIES, CARRY_TRIES = 4, 5  # More would only keep a person waiting for the same failure.
 CREEP_M_S = 0.12  # Slow enough not to bat an object away.
+SEATING_M_S = 0.07  # While the gripper shuts: about as fast as a ball that it has nudged rolls away.
 CREEP_GAP_M = 0.04  # From its front to a mark on the map,
-RANGED_GAP_M = (
-    0.005  # and to a wall that it ranges behind the object. The reflex stops it a centimetre sooner.
-)
+RANGED_GAP_M = 0.005  # and to a wall that it ranges behind the object. It stops a centimetre sooner.
 BEFORE_M, BEHIND_M = 0.06, 0.2  # From an object, where the map may put such a wall.
-PUSH_M = 0.02  # Walked beyond where the object should be, to be sure that it is well in.
+PUSH_M = 0.005  # Walked beyond where the object should be, to be sure that it is well in.
 OWN_ECHO_M = 0.15  # An echo is marked across its sensor's cone, and so up to this far from its cause.
 LOST_BEHIND_M = 0.7  # It backs so far for a thing that it has dropped, to have it in view again.
 GRIPPER_S = 0.6  # To open or shut.
@@ -31,7 +30,7 @@ BACKING_GAP_M = 0.02  # For that it may back this near a mark, as it has just co
 OBJECT_SHARES, HOLDING_STANCES = (0.52, 0.62, 0.8), (-0.3, 0.3, 1.0)
 """By an object's height, as a share of the camera's. A high gripper rides over a low object, and a low camera
 cannot see over a tall one."""
-CARRYING_STANCE = 0.1  # Lower, a walker's head strikes the floor in a pivot. Higher, it rides over its load.
+CARRYING_STANCE = 0.0  # Lower, a walker's head strikes the floor in a pivot. Higher, it rides over its load.
 NOTHING_HELD = Phrase("no sostenía nada", "nothing was held")
 
 
@@ -66,7 +65,7 @@ def _grab(state: RobotState, name: str | None, place: str | None) -> Task[None]:
         state.working_height = _stance_for(state, thing)
         cramped = None if (yield from _creep_up(state, thing, was_cramped=bool(cramped))) else thing
         state.gripper_open, state.closing_on = False, thing
-        yield from manoeuvres.wait(state, GRIPPER_S)
+        yield from _shut_on(state, thing, may_move=not cramped)
         state.closing_on = None
         if state.held and not state.gripping:
             state.let_go()
@@ -188,6 +187,12 @@ def _creep_up(state: RobotState, thing: TrackedObject, was_cramped: bool) -> Tas
             return False
         yield Velocity(speed_m_s, state.reflex.limit_turn(state.turn_for(error_rad), obstacles))
     return True
+
+
+def _shut_on(state: RobotState, thing: TrackedObject, may_move: bool) -> Task[None]:
+    """It goes on a little as the gripper shuts. Standing, it might only pinch the object with its tips."""
+    for stand in manoeuvres.wait(state, GRIPPER_S):
+        yield Velocity(min(_creeping_m_s(state, thing, state.obstacles), SEATING_M_S)) if may_move else stand
 
 
 def _creeping_m_s(state: RobotState, thing: TrackedObject, obstacles: np.ndarray) -> float:
