@@ -1,9 +1,9 @@
 """The actor contract: typed parameters, inputs and outputs, and handlers for messages and timers."""
 
 import copy
+import functools
 import typing
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar
 
 import msgspec
@@ -159,7 +159,7 @@ class Actor:
     def now_s(self) -> float:
         return self.now_ns / SECOND_NS
 
-    @cached_property
+    @functools.cached_property
     def rng(self) -> "np.random.Generator":
         """Random numbers, seeded by the run's seed and this actor's name."""
         import numpy as np
@@ -195,7 +195,13 @@ class Actor:
         return self._context.executor.read_clock_ns()
 
 
-def parameters(actor: type[Actor]) -> dict[str, Any]:
+def _kept(read: Callable[[type[Actor]], Mapping[str, Any]]) -> Callable[[type[Actor]], Mapping[str, Any]]:
+    """Evaluating annotations is slow, and a sweep asks for the same ones in every run."""
+    return typing.cast(Any, functools.lru_cache(256)(read))
+
+
+@_kept
+def parameters(actor: type[Actor]) -> Mapping[str, Any]:
     """Each parameter's type."""
     return {
         name: kind
@@ -207,7 +213,8 @@ def parameters(actor: type[Actor]) -> dict[str, Any]:
     }
 
 
-def inputs(actor: type[Actor]) -> dict[str, Any]:
+@_kept
+def inputs(actor: type[Actor]) -> Mapping[str, Any]:
     """Each input's message type; None where its handler gives none."""
     found = {}
     for name in dir(actor):

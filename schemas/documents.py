@@ -4,6 +4,7 @@ The wanted type decides what a scalar means, so `no` stays a word where text is 
 number where a number is.
 """
 
+import functools
 import itertools
 import math
 import unicodedata
@@ -22,6 +23,9 @@ MAX_ERROR = 1200  # Characters. An error quotes the bad value, which may be most
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NULLS = {"", "~", "null"}
+KEPT_FILES = 32  # Parsed, by their content. Several actors read one file, and a sweep does so in every run.
+
+_type_info = functools.cache(inspect.type_info)
 
 T = TypeVar("T")
 Value: TypeAlias = "str | list[Node] | dict[str, Node] | None"
@@ -109,20 +113,12 @@ def read(path: Path) -> Node:
 def parse(source: bytes | str, name: str, folder: Path | None = None) -> Node:
     """YAML from a file in `folder`, or with none, from the command line."""
 
-    def where(mark: Any) -> str:
-        return f"{name}:{mark.line + 1}" if folder and mark else name
-
-    def check(mark: Any, depth: int, count: int) -> None:
-        if depth > MAX_DEPTH:
-            raise InputError(f"{where(mark)}: is nested deeper than the limit of {MAX_DEPTH} levels.")
-        if count > MAX_VALUES:
-            raise InputError(f"{where(mark)}: has more than the limit of {MAX_VALUES} values, with aliases.")
-
+    where = functools.partial(_where, name, bool(folder))
     values = itertools.count(1)
 
     def build(node: yaml.Node, depth: int) -> Node:
-        check(node.start_mark, depth, next(values))
         built = Node(None, where(node.start_mark), folder or Path())
+        _check_size(built.where, depth, next(values))
         if isinstance(node, yaml.MappingNode):
             built.value = mapping(node, depth)
         elif isinstance(node, yaml.SequenceNode):
@@ -147,20 +143,36 @@ def parse(source: bytes | str, name: str, folder: Path | None = None) -> Node:
         return entries
 
     try:
-        depth, counted = 0, itertools.count(1)
-        for event in yaml.parse(source, yaml.CBaseLoader):  # Before libyaml's composer, which recurses.
-            if isinstance(event, yaml.CollectionStartEvent):
-                depth += 1
-            elif isinstance(event, yaml.CollectionEndEvent):
-                depth -= 1
-            if isinstance(event, yaml.NodeEvent):
-                check(event.start_mark, depth, next(counted))
-        root = yaml.compose(source, yaml.CBaseLoader)
+        root = _compose(source, name, bool(folder))
     except yaml.MarkedYAMLError as error:
         raise _error(where(error.problem_mark), f"is not valid YAML: {_explain(error, source)}.") from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError(f"{name}: is not UTF-8 text. Save it as UTF-8.") from None
     return Node(None, name) if root is None else build(root, 0)
+
+
+@functools.lru_cache(KEPT_FILES)
+def _compose(source: bytes | str, name: str, has_lines: bool) -> yaml.Node | None:
+    depth, counted = 0, itertools.count(1)
+    for event in yaml.parse(source, yaml.CBaseLoader):  # Before libyaml's composer, which recurses.
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        if isinstance(event, yaml.NodeEvent):
+            _check_size(_where(name, has_lines, event.start_mark), depth, next(counted))
+    return yaml.compose(source, yaml.CBaseLoader)
+
+
+def _where(name: str, has_lines: bool, mark: Any) -> str:
+    return f"{name}:{mark.line + 1}" if has_lines and mark else name
+
+
+def _check_size(where: str, depth: int, count: int) -> None:
+    if depth > MAX_DEPTH:
+        raise InputError(f"{where}: is nested deeper than the limit of {MAX_DEPTH} levels.")
+    if count > MAX_VALUES:
+        raise InputError(f"{where}: has more than the limit of {MAX_VALUES} values, with aliases.")
 
 
 def _explain(error: yaml.MarkedYAMLError, source: bytes | str) -> str:
@@ -179,7 +191,7 @@ def _explain(error: yaml.MarkedYAMLError, source: bytes | str) -> str:
 
 def convert(node: Node, kind: Any, name: str) -> Any:
     """`node` as a `kind`; `name` is what errors call it."""
-    return _convert(node, inspect.type_info(kind), name)
+    return _convert(node, _type_info(kind), name)
 
 
 def _convert(node: Node, kind: inspect.Type, name: str) -> Any:

@@ -76,6 +76,9 @@ def all_lost(channels: Collection[Channel], lost: Collection[Channel]) -> bool:
     return bool(channels) and set(channels) <= set(lost)
 
 
+_STALE_NS = to_ns(STALE_S)
+
+
 class Watchdog:
     """Watches an input that safety depends on. Until its first message, the run is only starting."""
 
@@ -96,7 +99,7 @@ class Watchdog:
         return lapsed or self._silent(now_ns)
 
     def _silent(self, now_ns: int) -> bool:
-        return self.last is not None and now_ns - self._heard_ns > to_ns(STALE_S)
+        return self.last is not None and now_ns - self._heard_ns > _STALE_NS
 
 
 class OrderFilter:
@@ -181,13 +184,13 @@ class StopLatch:
 
     def tick(self, now_ns: int) -> Targets | None:
         """Looks for faults. Gives the targets that bring the robot to rest, while it needs any."""
-        watched = {
-            _FUSION_LOST: self.fusion,
-            _DECISION_LOST: self.decision,
-            _DRIVER_LOST: self.driver,
-            _GAIT_LOST: self.gait,
-        }
-        faults = [reason for reason, watchdog in watched.items() if watchdog.check_stale(now_ns)]
+        watched = (
+            (_FUSION_LOST, self.fusion),
+            (_DECISION_LOST, self.decision),
+            (_DRIVER_LOST, self.driver),
+            (_GAIT_LOST, self.gait),
+        )
+        faults = [reason for reason, watchdog in watched if watchdog.check_stale(now_ns)]
         if faults or self._targets.stale:
             self.fault(faults[0] if faults else _GAIT_LOST, now_ns)
         elif all_lost(self._channels, self._presence.lost):

@@ -1,6 +1,6 @@
 """The actor that measures a gait."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta
 
@@ -8,9 +8,6 @@ from graph.actor import Actor, Output
 from schemas.description import Description
 from schemas.mechanics import Feet, GaitReport, Joints
 from schemas.world import Scene, Truth
-
-if TYPE_CHECKING:
-    pass
 
 
 class GaitMeter(Actor):

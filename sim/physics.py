@@ -74,9 +74,8 @@ class Physics:
         self._joint_names, self._feet = chassis.joint_names(), chassis.feet()
         self._mandibles = [f"mandible_{side}" for side in SIDES if self.robot.mandible]
         self.angles_rad, self._speeds_rad_s = self._engine.joints()
-        self._tick_steps: list[
-            tuple[np.ndarray, Sequence[float]]
-        ] = []  # Each one's torques and speeds after it.
+        self._torques_nm: list[np.ndarray] = []  # In each step of the last tick,
+        self._step_speeds_rad_s: list[Sequence[float]] = []  # and the speeds after it.
         self._contacts: list[Contact] = []
         self.head = self._engine.link_frame(ROOT)
         self.lost: set[str] = set()
@@ -96,11 +95,12 @@ class Physics:
 
     def advance(self) -> None:
         """Steps the motors and the dynamics by `TICK_S`."""
-        engine, self._tick_steps = self._engine, []
+        engine, self._torques_nm, self._step_speeds_rad_s = self._engine, [], []
         for _ in range(self._steps):
             engine.step(torques_nm := self.motors.step(self.angles_rad, self._speeds_rad_s))
             self.angles_rad, self._speeds_rad_s = engine.joints()
-            self._tick_steps.append((torques_nm, self._speeds_rad_s))
+            self._torques_nm.append(torques_nm)
+            self._step_speeds_rad_s.append(self._speeds_rad_s)
         self.head = engine.link_frame(ROOT)
         for move in self._ground.follow(self._centre()) if self._ground else ():
             engine.move_block(*move)
@@ -109,15 +109,16 @@ class Physics:
         """Advances, and notes what the robot then touches."""
         self.advance()
         contacts = self._contacts = self._engine.contacts()
-        self.touched = {contact.body for contact in contacts}
-        held_by = [{each.body for each in contacts if each.link == jaw} for jaw in self._mandibles]
-        self.gripped = set.intersection(*held_by) if held_by else set()
+        self.touched = {body for _, body, _, _ in contacts}
+        self.gripped = self.touched - {None} if self._mandibles else set()
+        for jaw in self._mandibles if self.gripped else ():
+            self.gripped &= {body for link, body, _, _ in contacts if link == jaw}
 
     def joints(self) -> Joints:
         """After a tick."""
-        torques_nm, speeds_rad_s = map(np.array, zip(*self._tick_steps, strict=True))
-        power_w = float(np.maximum(torques_nm * speeds_rad_s, 0).sum()) / self._steps
-        columns = self.angles_rad, self._speeds_rad_s, (torques_nm.sum(axis=0) / self._steps).tolist()
+        torques_nm = np.array(self._torques_nm) / self._steps
+        power_w = float(np.maximum(torques_nm * self._step_speeds_rad_s, 0).sum())
+        columns = self.angles_rad, self._speeds_rad_s, torques_nm.sum(axis=0).tolist()
         angles, speeds, torques = (dict(zip(self._joint_names, each, strict=True)) for each in columns)
         return Joints(angles, speeds, torques, power_w)
 

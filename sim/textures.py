@@ -1,5 +1,6 @@
 """The bold patterns that agents wear."""
 
+import functools
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -57,15 +58,18 @@ def paint(texture: str) -> np.ndarray:
     import cv2  # Here, since checking a world loads no heavy library.
 
     if texture in PATTERNS:
-        v, u = (np.mgrid[:HEIGHT_PX, :WIDTH_PX] + 0.5) * REPEATS / WIDTH_PX
-        return cv2.cvtColor(
-            np.where(PATTERNS[texture](u, v), INK, PAPER).astype(np.uint8), cv2.COLOR_GRAY2BGR
-        )
+        return cv2.cvtColor(_grey(texture), cv2.COLOR_GRAY2BGR)
     if not Path(texture).is_file():
         raise InputError(
             f'The texture "{texture}" is no pattern or file. {suggest(Path(texture).name, PATTERNS)}'
         )
     return cv2.resize(_read(texture), (WIDTH_PX, HEIGHT_PX), interpolation=cv2.INTER_AREA)
+
+
+@functools.cache
+def _grey(pattern: str) -> np.ndarray:
+    v, u = (np.mgrid[:HEIGHT_PX, :WIDTH_PX] + 0.5) * REPEATS / WIDTH_PX
+    return np.where(PATTERNS[pattern](u, v), INK, PAPER).astype(np.uint8)
 
 
 def _read(file: str) -> np.ndarray:

@@ -5,6 +5,8 @@ start within a fraction of a cycle, and a negative gain walks backward. To stop,
 they are: swinging them back to their stance would carry the body on.
 """
 
+import copy
+import functools
 import math
 
 import numpy as np
@@ -199,4 +201,10 @@ def _oscillators(segments: int, usual: Coupling, style: Style) -> Oscillators:
     coupling = Coupling(*(old if new is None else new for old, new in zip(usual, given, strict=True)))
     if has_lag and (coupling.beside or not coupling.behind):
         raise InputError("cpg.phase_lag_deg needs a coupling_behind, and no coupling_beside.")
-    return Oscillators(segments, coupling, None if style.phase_lag_deg is None else style.phase_lag_deg / 360)
+    oscillators = copy.deepcopy(_locked(segments, coupling))
+    if style.phase_lag_deg is not None:
+        oscillators.set_lag(style.phase_lag_deg / 360)
+    return oscillators
+
+
+_locked = functools.lru_cache(8)(Oscillators)  # Locking them takes a tenth as long as a short run.

@@ -45,8 +45,7 @@ LEAST_SPAN = 1.0  # Of a rate, out of 100. A neuron that varies by less is at re
 class Oscillators:
     """Legs are in the order left, right for each segment from the head. They start locked in their gait."""
 
-    def __init__(self, segments: int, coupling: Coupling, lag_cycles: float | None = None) -> None:
-        """`lag_cycles` is of each segment after the one behind. It needs a `behind` and no `beside`."""
+    def __init__(self, segments: int, coupling: Coupling) -> None:
         legs = 2 * segments
         same, none = np.eye(legs), np.zeros((legs, legs))
         opposite = np.kron(np.eye(segments), [[0, 1], [1, 0]])
@@ -63,14 +62,19 @@ class Oscillators:
         self._per_tau = 1 / np.repeat(TIME_CONSTANTS, legs)
         self.rates = np.zeros(3 * legs)
         """Every E, then every I, then every M."""
-        self.excitatory = self.rates[:legs]
         self.rates[:legs:2] = MAX_RATE / 2
         if coupling.beside:  # From one whole side, the two ends of a long body could lock out of step.
             self.excitatory[:] = np.resize([MAX_RATE / 2, 0, 0, MAX_RATE / 2], legs)
         self._lock()
-        if lag_cycles is not None:
-            self._delay_taus = (lag_cycles - self._lag_cycles) % 1 * self._period_taus
-            self._lock()
+
+    @property
+    def excitatory(self) -> np.ndarray:
+        return self.rates[: len(self.rates) // 3]
+
+    def set_lag(self, lag_cycles: float) -> None:
+        """Of each segment after the one behind. It needs a `behind` and no `beside`, and is set only once."""
+        self._delay_taus = (lag_cycles - self._lag_cycles) % 1 * self._period_taus
+        self._lock()
 
     def _lock(self) -> None:
         """Lets the gait settle, and measures each neuron's range, the period and the lag."""

@@ -37,7 +37,7 @@ ON_COURSE_RAD = 0.15  # A command that begins this near the last turn's aim make
 MARKER_PERIOD_S = 0.25  # Sightings of a marker that are closer together err alike.
 ERRAND_STANCE = 0.5  # A walker's legs give less when they are straighter, so its camera keeps its height.
 UNDERFOOT_M = 0.2  # An object so near its front may hide the floor at the bottom of the picture.
-LOW_LOAD_M, LOW_LOAD_TURN_SHARE = 0.055, 0.4  # A walker shakes so low a load loose if it turns any harder.
+LOW_LOAD_M, LOW_LOAD_TURN_SHARE = 0.055, 0.35  # A walker shakes so low a load loose if it turns any harder.
 BULKY_M = 0.065  # A load that is wider and taller may be too heavy to swing, so it is pushed round a curve.
 WALKERS_CURVE, WHEELS_CURVE = (0.2, 0.55), (0.35, 0.8)
 """Its radius in metres, and its share of a pivot's rate. A wheel pushes hard only when asked for speed."""

@@ -3,7 +3,7 @@
 import copy
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -77,12 +77,16 @@ class Vocabulary:
         self.urgent = [" ".join(phrase) for phrase in map(split, file.words.get("urgent", [])) if phrase]
         self._file, self._of_file = file, self.entries
         self._translations = [self]
+        self._lexicons: dict[str, tuple[Names, Lexicon]] = {}  # By language. Its copies share them.
         self.learn(Names())
 
-    @cached_property
+    @property
     def lexicon(self) -> Lexicon:
-        """Made at first use, and again after `learn`."""
-        return Lexicon(self)
+        """Made at first use, and again once other names have been learned."""
+        learned, lexicon = self._lexicons.get(self.language.code, (None, None))
+        if not lexicon or learned != self.learned:
+            self._lexicons[self.language.code] = self.learned, (lexicon := Lexicon(self))
+        return lexicon
 
     def in_every_language(self) -> list["Vocabulary"]:
         """This vocabulary, and then its translations."""
@@ -123,7 +127,6 @@ class Vocabulary:
                     elif not name and role == "place":
                         self.rooms[split(text)] = Entry("room", usual, text, rank)
             self.entries |= {split(name): Entry(role, name, name.replace("_", " "), 0) for name in new}
-        self.__dict__.pop("lexicon", None)
 
     def _translate(self, language: Language) -> None:
         """Adds a translation: the language's words for what this one has words for, and the user's own."""
@@ -225,6 +228,18 @@ def _common_things(folder: Path) -> dict[str, dict[str, list[str]]]:
 
 def load(path: str = "", language: LanguageCode = "es") -> Vocabulary:
     """The vocabulary in the file at `path`, or the bundled one, in `language`."""
+    translations = [copy.copy(each) for each in (_read(path) if path else _bundled()).in_every_language()]
+    for each in translations:
+        each._translations = translations
+    return next(each for each in translations if each.language.code == language)
+
+
+@cache
+def _bundled() -> Vocabulary:
+    return _read("")
+
+
+def _read(path: str) -> Vocabulary:
     words = Vocabulary(vocabulary_file.read(Path(path or BUNDLED)))
     if path:
         bundled = {split(entry.text) for entry, _ in _listed(_bundled_file())}
@@ -235,4 +250,4 @@ def load(path: str = "", language: LanguageCode = "es") -> Vocabulary:
     for other in list(LANGUAGES.values())[1:]:
         words._translate(other)
     words.learn(Names())
-    return next(each for each in words.in_every_language() if each.language.code == language)
+    return words

@@ -97,16 +97,16 @@ class Outlet(Output[Any]):
             if type(data) is not memoryview or data.nbytes > INLINE_BYTES or not data.c_contiguous:
                 self._send_bulk(PAIR + encode(envelope), message, self._bulk)
                 return
-        packet = encode((envelope, message))
-        if len(packet) > INLINE_BYTES or self._retained:
-            head = PAIR + encode(envelope)
-            self._send_in_parts(head, b"", memoryview(packet)[len(head) :], None)
+        head, payload = PAIR + encode(envelope), encode(message)
+        if len(head) + len(payload) > INLINE_BYTES or self._retained:
+            self._send_in_parts(head, b"", payload, None)
             return
+        packet = head + payload
         for put in self._readers:
             put(packet)
         # The hash and the copy come last, so that they delay no reader.
         self.sequence += 1
-        self.hash.add(now, packet[len(PAIR) + len(encode(envelope)) :])
+        self.hash.add(now, payload)
         if self.tap:
             self.tap(self.port, now, packet)
 

@@ -32,6 +32,7 @@ def decoder(kind: Any) -> Callable[[Buffer], Received]:
     return msgspec.msgpack.Decoder(tuple[Envelope, kind]).decode
 
 
+@cache
 def bulk_field(kind: type[Message]) -> str | None:
     """The name of the type's last field, if that is bulk data."""
     fields = msgspec.structs.fields(kind)

@@ -84,12 +84,14 @@ def run_one(encoded: bytes, pieces: Pieces, source: str) -> Result:
     """The Ray task. It refuses a machine whose code is not the driver's `source`."""
     if versions()[SOURCE] != source:
         return {"error": f"{os.uname().nodename} has another {SOURCE} than the driver. Install the same."}
+    plan = msgspec.msgpack.decode(encoded, type=Plan)
+    if not pieces:
+        return run_here(plan)
     with tempfile.TemporaryDirectory() as root:
         for path, piece in pieces:
             upload.unpack(root, path, piece)
-        plan = upload.relocate(msgspec.msgpack.decode(encoded, type=Plan), root, unpacked_here=True)
         try:
-            result = run_here(plan)
+            result = run_here(upload.relocate(plan, root, unpacked_here=True))
         finally:
             classes.forget(Path(root))
     return {"error": result["error"].replace(root, "")} if "error" in result else result

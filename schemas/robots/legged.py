@@ -1,5 +1,6 @@
 """A walker: a chain of segments, rigid or bending, with two legs on each."""
 
+import functools
 import math
 
 from msgspec.structs import replace
@@ -186,6 +187,10 @@ class LeggedChassis(Chassis):
         return Targets(tuple(angles))
 
     def links(self) -> list[Link]:
+        return list(self._links)
+
+    @functools.cached_property
+    def _links(self) -> list[Link]:
         found = [self._plate()] if self.robot.rigid else []
         for index in range(self.robot.segments):
             found += [] if self.robot.rigid else [self._segment(index)]

@@ -1,5 +1,6 @@
 """Writes a robot's links as URDF."""
 
+import functools
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -7,6 +8,7 @@ from schemas.robots.anatomy import Chassis, Link
 from schemas.shapes import Shape
 
 
+@functools.lru_cache(8)
 def generate(chassis: Chassis) -> str:
     """The URDF, in which a servo is a revolute joint and a wheel a continuous one."""
     root, servo = Element("robot", name="milpies"), chassis.robot.servo

@@ -137,7 +137,7 @@ class BulletEngine:
                     normal_n * n[1] + first_n * f[1] + second_n * s[1],
                     normal_n * n[2] + first_n * f[2] + second_n * s[2],
                 )
-                found.append(Contact(self._link_names[link], self._numbers.get(other), at_m, force_n))
+                found.append((self._link_names[link], self._numbers.get(other), at_m, force_n))
         return found
 
     def cast(self, starts: Sequence[Vector], ends: Sequence[Vector]) -> list[float]:

@@ -41,10 +41,12 @@ class Bullet:
 
     def load_urdf(self, text: str, flags: int = 0, **options: Any) -> int:
         """Cylinders stay round. PyBullet would give a wheel 32 sides, and it would topple onto one."""
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "robot.urdf")
-            path.write_text(text)
-            return self.loadURDF(str(path), flags=flags | self.URDF_USE_IMPLICIT_CYLINDER, **options)
+        with tempfile.NamedTemporaryFile("w", suffix=".urdf", delete=False) as file:
+            file.write(text)
+        try:
+            return self.loadURDF(file.name, flags=flags | self.URDF_USE_IMPLICIT_CYLINDER, **options)
+        finally:
+            Path(file.name).unlink()
 
     def joint_indices(self, body: int) -> dict[str, int]:
         return {self.getJointInfo(body, index)[1].decode(): index for index in range(self.getNumJoints(body))}

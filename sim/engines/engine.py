@@ -29,15 +29,8 @@ class Setup(NamedTuple):
     """Parts of the ground that `move_block` may move."""
 
 
-class Contact(NamedTuple):
-    """Where a link of the robot presses on something."""
-
-    link: str
-    body: int | None
-    """None for the ground."""
-    at_m: Vector
-    force_n: Vector
-    """On the link."""
+Contact = tuple[str, int | None, Vector, Vector]
+"""A link of the robot, the body that it presses on (None for the ground), where, and the force on it."""
 
 
 class Engine(Protocol):

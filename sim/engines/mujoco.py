@@ -118,18 +118,21 @@ class MujocoEngine:
 
     def contacts(self) -> list[Contact]:
         """A contact's force is on its second geom, along its own three axes."""
-        contact, found = self._data.contact, []
-        acting, along_axes_n = contact.efc_address >= 0, np.zeros((len(contact), 3))
-        along_axes_n[acting] = self._data.efc_force[contact.efc_address[acting, None] + np.arange(3)]
-        forces_n = np.einsum("ci,cij->cj", along_axes_n, contact.frame.reshape(-1, 3, 3))
-        rows = contact.geom.tolist(), contact.pos.tolist(), forces_n.tolist()
-        for (first, second), (x, y, z), (fx, fy, fz) in zip(*rows, strict=True):
+        contact, along_axes_n, found = self._data.contact, self._data.efc_force.tolist(), []
+        rows = (
+            contact.geom.tolist(),
+            contact.pos.tolist(),
+            contact.efc_address.tolist(),
+            contact.frame.tolist(),
+        )
+        for (first, second), (x, y, z), address, axes in zip(*rows, strict=True):
+            a, b, c = along_axes_n[address : address + 3] if address >= 0 else (0.0, 0.0, 0.0)
             if first in self._link_names:
-                first, second, fx, fy, fz = second, first, -fx, -fy, -fz
+                first, second, a, b, c = second, first, -a, -b, -c
             if second in self._link_names:
-                found.append(
-                    Contact(self._link_names[second], self._numbers.get(first), (x, y, z), (fx, fy, fz))
-                )
+                ax, ay, az, bx, by, bz, cx, cy, cz = axes
+                force_n = a * ax + b * bx + c * cx, a * ay + b * by + c * cy, a * az + b * bz + c * cz
+                found.append((self._link_names[second], self._numbers.get(first), (x, y, z), force_n))
         return found
 
     def cast(self, starts: Sequence[Vector], ends: Sequence[Vector]) -> list[float]:

@@ -26,10 +26,11 @@ LEAVING_COST = 60.0  # Of leaving a room unfinished: about the walk back to it.
 STRAYING_COST = 30.0  # On open floor, for each metre from where the search began, so that it spirals out.
 SKIPPING_COST = 8.0  # The same in a corridor, so that it passes no door to which it must come back.
 SIDES = np.exp(1j * math.tau * np.arange(24) / 24)  # From which a thing may be approached.
-SEEN_SIDE_RAD = 1.9  # Those that are further than this from where it was seen may be behind a wall.
+SEEN_SIDE_RAD = 1.9  # Those that are further than this from where it was seen may be behind a wall,
+WAY_IN_POINTS = 8  # unless it has seen floor at so many points from there to the thing.
 OWN_M = 0.04  # A mark this near a thing's surface is the thing.
 SIGHT_LANE_M = 0.06  # A mark this near a line of sight cuts it.
-CLEARANCE_COST, ENOUGH_CLEARANCE_M = 150.0, 0.3  # For each metre that the way in lacks of this much.
+CLEARANCE_COST, ENOUGH_CLEARANCE_M = 75.0, 0.3  # For each metre that the way in lacks of this much.
 
 
 def unsearched_floor(
@@ -92,7 +93,10 @@ def standpoint(
     Failing that, it is on the side from which the thing was seen.
     """
     seen_side = cmath.rect(1, cmath.phase(thing.seen_from - thing.at))
-    sides = seen_side * SIDES[abs(np.angle(SIDES)) < SEEN_SIDE_RAD]
+    sides = seen_side * SIDES
+    ways_in = thing.at + distance_m * np.outer(sides, np.linspace(0, 1, WAY_IN_POINTS))
+    is_open = [all(wave.proven[wave.cell(point)] for point in way) for way in ways_in.tolist()]
+    sides = sides[(abs(np.angle(SIDES)) < SEEN_SIDE_RAD) | is_open]
     offsets = around(thing, obstacles)
     local = offsets[abs(offsets) < distance_m + ENOUGH_CLEARANCE_M][:, None] / sides
     gaps_m = abs(local - np.clip(local.real, distance_m / 3, distance_m)).min(axis=0, initial=math.inf)

@@ -164,18 +164,21 @@ class ObstacleMap:
     def points(self, is_hopeful: bool = True, within_m: float = math.inf) -> np.ndarray:
         """Everything that a route must go round, and that was sensed from `within_m`.
 
-        An old mark does not shut a way that was walked. Nor does an echo one that was seen free, nor, if it
-        `is_hopeful`, a far look.
+        Only a fresh mark, made from near, shuts a way that was walked. One that was seen free is not shut by
+        an echo, nor, if it `is_hopeful`, by a far look.
         """
         marks = _joined(self._seen, self._heard.compress(self._heard["from_m"] < SURE_M))
         marks = marks.compress(marks["from_m"] < within_m)
         is_fresh = marks["walked_m"] > self._walked_m - CARRIED_M
-        is_sure = ((marks["from_m"] < SURE_M) | (not is_hopeful)) & (
-            (marks["axis"] == 0) | (marks["invisible"] & is_fresh)
-        )
+        is_near = marks["from_m"] < SURE_M
+        is_sure = (is_near | (not is_hopeful)) & ((marks["axis"] == 0) | (marks["invisible"] & is_fresh))
         points, coverage = marks["at"], self._coverage
         return points[
-            np.where(is_sure, is_fresh | ~coverage.was_free(points, TRODDEN), ~coverage.was_free(points))
+            np.where(
+                is_sure,
+                (is_fresh & is_near) | ~coverage.was_free(points, TRODDEN),
+                ~coverage.was_free(points),
+            )
         ]
 
     def near(self, point: complex) -> np.ndarray:

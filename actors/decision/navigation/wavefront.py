@@ -66,13 +66,13 @@ class Wavefront:
         here_m = min(max(clearance_m[self.cell(start)], CELL_M), fit_m)
         blocked = clearance_m < np.where(beside, here_m, max(fit_m, narrowest_m / 2))
         self.blocked = blocked
-        is_proven = coverage.was_free(self.points, SEEN_FREE | SEEN_AFAR | TRODDEN)
-        known = self.known if goal is None else self.known | is_proven
+        self.proven = coverage.was_free(self.points, SEEN_FREE | SEEN_AFAR | TRODDEN)
+        known = self.known if goal is None else self.known | self.proven
         cost = 1 + TIGHT_COST * cramped**2 + (UNKNOWN_COST if base.camera else BLIND_COST) * ~known
         unseen_m = cv2.distanceTransform(known.astype(np.uint8), cv2.DIST_L2, 3) * CELL_M
         cost += SHADOW_COST * np.maximum(1 - unseen_m / (roomy_m + TURN_MARGIN_M), 0) * known
         if goal is not None:  # A short cut that it has not seen is seldom there.
-            cost += UNPROVEN_COST * ~is_proven
+            cost += UNPROVEN_COST * ~self.proven
         if doubtful is not None:
             cost += DOUBTFUL_COST * np.maximum(1 - self._clearances_m(doubtful) / fit_m, 0)
         for hazard in hazards:

@@ -30,7 +30,7 @@ BACKING_GAP_M = 0.02  # For that it may back this near a mark, as it has just co
 OBJECT_SHARES, HOLDING_STANCES = (0.52, 0.62, 0.8), (-0.3, 0.3, 1.0)
 """By an object's height, as a share of the camera's. A high gripper rides over a low object, and a low camera
 cannot see over a tall one."""
-CARRYING_STANCE = 0.0  # Lower, a walker's head strikes the floor in a pivot. Higher, it rides over its load.
+CARRYING_STANCE = 0.03  # Lower, a walker's head strikes the floor in a pivot. Higher, it rides over its load.
 NOTHING_HELD = Phrase("no sostenía nada", "nothing was held")
 
 
