@@ -4,6 +4,7 @@ it has no hold on the floor, or it has tipped over."""
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from actors.decision.navigation.dead_reckoning import DeadReckoning
@@ -133,16 +134,19 @@ class StallDetector:
         """What the gripper holds stays still in the picture, and so tells nothing."""
         rgb = np.frombuffer(image.rgb, np.uint8).reshape(image.height_px, image.width_px, 3)
         view = rgb[self._first_row :, self._columns, 1].astype(np.int16)
-        if (
-            self._view is None
-            or np.count_nonzero(abs(view - self._view) > CHANGED_LEVELS) > CHANGED_SHARE * view.size
-        ):
+        if self._view is None or self._has_changed(view, self._view):
             self._view, telling = view, False
         else:
             telling = not carrying
         for edge, half in zip(self._edges, np.hsplit(view, 2), strict=True):
             if edge.is_still(self._nearest_edge(half) if telling else None, pose):
                 self.noticed = STUCK
+
+    def _has_changed(self, view: np.ndarray, before: np.ndarray) -> bool:
+        """By more than the camera's rocking, which moves every edge up or down a little."""
+        rows = np.ones((2 * round(SAME_EDGE_RAD * self._focal_px / 2) + 1, 1), np.uint8)
+        levels = np.maximum(view - cv2.dilate(before, rows), cv2.erode(before, rows) - view)
+        return np.count_nonzero(levels > CHANGED_LEVELS) > CHANGED_SHARE * view.size
 
     def _nearest_edge(self, view: np.ndarray) -> float | None:
         """Its row, negative if it is darker below. Only an edge across the way is sure to move."""
