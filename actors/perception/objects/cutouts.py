@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from scipy.ndimage import binary_fill_holes
 
 from actors.perception.models import PHOTO_SIDE
 from actors.perception.objects import networks
@@ -24,6 +25,7 @@ SURE, LIKELY, UNLIKELY = 0.8, 0.5, 0.2  # Shares of the way from the background'
 SAME_LEVELS = 9  # Colours that are nearer than this are the same but for noise.
 CHANGE_PX = 80, 60  # Photos are compared at this size, at which a slight shake changes nothing.
 MOST_CHANGED = 0.35  # When more of the picture differs, the camera has moved.
+LEAST_CHANGED_PX = 6  # A narrower change is only one edge of an object that has hardly moved.
 STRANGENESS = 0.3  # A difference of cosines.
 DISTINCT_SHARE = 0.7  # With less of it than this in colours of its own, colour cannot outline it.
 BACKGROUND_SAMPLES = 400
@@ -90,7 +92,8 @@ def _changed(photos: list[np.ndarray]) -> np.ndarray | None:
     small = np.array([cv2.resize(rgb, CHANGE_PX, interpolation=cv2.INTER_AREA) for rgb in photos])
     changed = (np.ptp(small, axis=0).max(axis=2) > 3 * SAME_LEVELS).astype(np.float32)
     changed = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2)))
-    return changed if 0 < changed.mean() < MOST_CHANGED else None
+    is_wide = min(cv2.boundingRect(changed.astype(np.uint8))[2:]) >= LEAST_CHANGED_PX
+    return changed if is_wide and changed.mean() < MOST_CHANGED else None
 
 
 def _without_strangers(found: dict[int, _Objectness]) -> dict[int, np.ndarray]:
@@ -129,7 +132,8 @@ def _objectness(views: dict[int, _View]) -> dict[int, _Objectness]:
         novelty = novelty.reshape(PHOTO_SIDE, PHOTO_SIDE)
         seed = np.argmax(cv2.GaussianBlur(novelty, (3, 3), 0) * centrality)
         if novelty.flat[seed] >= LEAST_NOVELTY:
-            found[index] = _grown(own, _connected(novelty > novelty.flat[seed] / 2, seed), seed)
+            usual = max(np.median(novelty), 0)  # Photos that share their background make all of it novel.
+            found[index] = _grown(own, _connected(novelty > (usual + novelty.flat[seed]) / 2, seed), seed)
     return found
 
 
@@ -140,10 +144,14 @@ def _grown(patches: np.ndarray, inside: np.ndarray, seed: np.intp) -> _Objectnes
         score = (patches @ contrast).reshape(inside.shape)
         score -= np.percentile(score[~inside], 60)
         score /= np.median(score[inside])
+        if score.flat[seed] <= LIKELY:  # As in the middle of a plain face, which could be any plain thing.
+            seed = np.argmax(score * inside)
         inside = _connected(score > LIKELY, seed)
     look = patches[inside.ravel()].mean(axis=0)
+    enclosed = binary_fill_holes(inside)  # A plain face or the gap in a handle: its colour will tell which.
+    score[enclosed] = np.maximum(score[enclosed], LIKELY)
     return _Objectness(
-        score * cv2.dilate(inside.view(np.uint8), np.ones((3, 3))), look / np.linalg.norm(look)
+        score * cv2.dilate(enclosed.view(np.uint8), np.ones((3, 3))), look / np.linalg.norm(look)
     )
 
 

@@ -17,7 +17,10 @@ from graph.storage import learned
 from graph.testing import Bench
 from schemas.media import Image
 from schemas.objects import SHOWING_S, Show
-from schemas.robots.files import load_description
+from schemas.robots.files import load_camera, load_description
+from schemas.world import Item, World
+from sim.camera import HeadCamera
+from sim.renderer import Renderer
 
 CUP, CUP_M = "cup4", 0.095
 
@@ -158,9 +161,19 @@ def test_in_simulation_it_is_shown_a_thing_with_no_known_colour_and_fetches_it(t
         "  objects: {inputs: {shows: shower.shows}}\n"
     )
     options = {"world": tmp_path / "world.yaml", "say": ["retrocede 20 centímetros y agarra la lata@20"]}
-    summary = graph.run(tmp_path / "graph.yaml", options=options, fast=True, local=True)
+    summary = graph.run(tmp_path / "graph.yaml", options=options, duration_s=32, fast=True, local=True)
     assert [command["outcome"] for command in summary["commands"]] == ["done", "done"]
     assert store.load().objects == ("lata",)
+
+
+@pytest.mark.parametrize(("shape", "colour"), [("cube", (0.5, 0.5, 0.55)), ("cylinder", (0.3, 0.22, 0.15))])
+def test_a_plain_object_is_cut_out_whole_from_photos_in_which_it_has_hardly_moved(shape, colour):
+    item = Item("caja", (0.3, 0), colour, shape=shape, width_m=0.05, height_m=0.05)
+    camera = HeadCamera(load_camera(), 0.1, Renderer(World(1, objects=(item,))), np.random.default_rng(2))
+    views = [camera.capture((x_m, 0, 0.1, 0, 0, 0, 1))[30:, 32:-32] for x_m in (0, 0.004)]
+    for cutout in cutouts.cut_out([cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA) for rgb in views]):
+        assert cutout.box_px[2:] == pytest.approx((20, 24), abs=3)
+        assert (cutout.rgba[..., 3] > 128).mean() > 0.85
 
 
 @pytest.mark.parametrize(
