@@ -1,5 +1,6 @@
 """Reads robot files. It is apart from the type, which the robot's own computer uses without YAML."""
 
+from functools import cache
 from pathlib import Path
 
 from schemas import documents, overlays, pins
@@ -20,9 +21,14 @@ BUILD_KEYS = {"segment", "rigid", "leg", "mandible", "servo", "limits_rad"}
 
 def load_description(name: str = "") -> Description:
     """A bundled robot, or a file over the robot that it extends."""
-    path = BUNDLED.get(name or DEFAULT, Path(name))
-    if not path.suffix and not path.exists():
+    if bundled := BUNDLED.get(name or DEFAULT):
+        return _read_once(bundled)
+    if not Path(name).suffix and not Path(name).exists():
         raise InputError(f'There is no robot or file "{name}". {suggest(name, BUNDLED)}')
+    return _read(Path(name))
+
+
+def _read(path: Path) -> Description:
     node = overlays.read(path, "robot", BUNDLED, DEFAULT, _merge)
     for parent, key in ((node, "wheels"), (node.child("pins"), "motors"), (node.child("pins"), "encoders")):
         if node.child("leg").value and parent.child(key).value:
@@ -32,6 +38,9 @@ def load_description(name: str = "") -> Description:
         nodes = [node.at("pins", *keys) for keys in places]
         raise min(nodes, key=lambda each: Path(each.file).resolve() in BUNDLED.values()).error(problem)
     return LeggedChassis(robot, robot.leg).calibrated_robot() if robot.leg else robot
+
+
+_read_once = cache(_read)
 
 
 def _merge(base: Node, change: Node) -> Node:

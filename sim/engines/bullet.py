@@ -156,4 +156,4 @@ class BulletEngine:
         self._bullet.setCollisionFilterGroupMask(self._body, self._links[link], 0, 0)
 
     def close(self) -> None:
-        self._bullet.disconnect()
+        self._bullet.close()

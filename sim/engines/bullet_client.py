@@ -25,12 +25,17 @@ def _silenced() -> Iterator[None]:
 with _silenced():  # It announces its build time.
     import pybullet
 
+NO_CLIENT = -1
+_idle_clients: list[
+    int
+] = []  # Emptying a connection takes 0.5 ms, and making one 15: a tenth of a short run.
+
 
 class Bullet:
     """PyBullet's functions and constants, bound to a connection of its own."""
 
     def __init__(self) -> None:
-        self._client = pybullet.connect(pybullet.DIRECT)
+        self._client = _idle_clients.pop() if _idle_clients else pybullet.connect(pybullet.DIRECT)
 
     def __getattr__(self, name: str) -> Any:
         member = getattr(pybullet, name)
@@ -38,6 +43,13 @@ class Bullet:
             member = functools.partial(member, physicsClientId=self._client)
         setattr(self, name, member)
         return member
+
+    def close(self) -> None:
+        """Empties the connection for the next world. Any later call on this object fails."""
+        self.resetSimulation()
+        _idle_clients.append(self._client)
+        vars(self).clear()
+        self._client = NO_CLIENT
 
     def load_urdf(self, text: str, flags: int = 0, **options: Any) -> int:
         """Cylinders stay round. PyBullet would give a wheel 32 sides, and it would topple onto one."""

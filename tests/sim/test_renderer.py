@@ -28,7 +28,7 @@ def first_hits(shapes, places, view):
     rows, columns = np.mgrid[:60, :80].reshape(2, -1, 1) + 0.5
     ends = view[:3] + 10 * (ahead + left * (40 - columns) / FOCAL_PX + up * (30 - rows) / FOCAL_PX)
     hits = bullet.rayTestBatch([view[:3]] * len(ends), ends.tolist())
-    bullet.disconnect()
+    bullet.close()
     return np.reshape([hit[0] for hit in hits], (60, 80))
 
 

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import yaml
 from tqdm import trange
 
@@ -96,40 +97,41 @@ class _Trials:
         return plan
 
     def run(
-        self, gaits: list[Gait], changes: dict[str, Any] | None = None, **how: Any
-    ) -> list[dict[str, Any]]:
-        """Each gait's summary, or its `error`."""
-        plans = [self._plan(gait, changes or {}, **how) for gait in gaits]
-        keys = list(map(self.pool.uploads.key, plans))
-        for _ in self.pool.run(dict(zip(keys, plans, strict=True))):
+        self, gaits: list[Gait], seeds: range, changes: dict[str, Any] | None = None, **how: Any
+    ) -> list[list[dict[str, Any]]]:
+        """Each gait's summary, or its `error`, at each seed."""
+        rows = []
+        for gait in gaits:
+            plan = self._plan(gait, changes or {}, **how)
+            plans = [msgspec.structs.replace(plan, seed=seed) for seed in seeds]
+            rows.append({self.pool.uploads.key(each): each for each in plans})
+        for _ in self.pool.run({key: plan for row in rows for key, plan in row.items()}):
             pass
-        return [self._journal.results[key] for key in keys]
+        return [[self._journal.results[key] for key in row] for row in rows]
 
     def check(
         self, gaits: list[Gait], first_seed: int, changes: dict[str, Any] | None = None
     ) -> list[Report]:
         """Each gait's mean report, over longer runs."""
-        seeds = range(first_seed, first_seed + CHECK_SEEDS)
-        by_seed = [self.run(gaits, changes, seed=seed, duration_s=CHECK_S) for seed in seeds]
-        return [_mean(list(map(_report, summaries))) for summaries in zip(*by_seed, strict=True)]
+        rows = self.run(gaits, range(first_seed, first_seed + CHECK_SEEDS), changes, duration_s=CHECK_S)
+        return [_mean(list(map(_report, summaries))) for summaries in rows]
 
 
 def _tune(trials: _Trials, aim: Aim, generations: int) -> dict[str, Any]:
     """Each generation has seeds of its own, so that no gait is fitted to one stretch of rough ground."""
-    usual = _report(trials.run([{}])[0])
+    usual, again = map(_report, trials.run([{}], range(trials.seed, trials.seed + 2))[0])
     if usual["speed_m_s"] <= 0 or not usual["cost_of_transport"]:
         raise InputError(
             "The usual gait gets nowhere here, so there is nothing to improve on. Ease the terrain."
         )
-    again = _report(trials.run([{}], seed=trials.seed + 1)[0])
     repeats = LUCKY_REPEATS if abs(again["speed_m_s"] / usual["speed_m_s"] - 1) > LUCK else 1
     searches = [search.Search(family, trials.seed) for family in search.families(trials.ranges)]
     for generation in (progress := trange(generations, unit="generation", file=sys.stderr)):
         optimiser = search.next_of(searches, generation)
         gaits, first_seed = optimiser.ask(), trials.seed + generation * repeats
-        by_seed = [trials.run(gaits, seed=first_seed + each) for each in range(repeats)]
-        scores = [[search.score(aim, summary.get("gait"), usual) for summary in row] for row in by_seed]
-        optimiser.tell(list(map(statistics.fmean, zip(*scores, strict=True))))
+        rows = trials.run(gaits, range(first_seed, first_seed + repeats))
+        scores = [[search.score(aim, summary.get("gait"), usual) for summary in row] for row in rows]
+        optimiser.tell(list(map(statistics.fmean, scores)))
         tried = sorted((each for one in searches for each in one.tried), key=lambda each: -each[0])
         progress.set_postfix_str(f"the best is {tried[0][0]:.2f} times the usual")
     finalists, first_seed = [gait for _, gait in tried[:FINALISTS]], trials.seed + generations * repeats
@@ -150,7 +152,7 @@ def _verify(trials: _Trials, aim: Aim, gait: Gait, first_seed: int) -> dict[str,
     if find_spec(other):
         speeds_m_s[other] = trials.check([gait], first_seed, {"body.engine": other})[0]["speed_m_s"]
     level = {"body.slope_deg": 0, "body.roughness_m": 0, "body.step_m": 0, "cpg.stride_share": 1}
-    [walk] = trials.run([gait], level, duration_s=CHECK_S)
+    [[walk]] = trials.run([gait], range(first_seed, first_seed + 1), level, duration_s=CHECK_S)
     stride_share = round(_report(walk)["speed_m_s"] / walk["odometry_m_s"], 3)
     agree = speeds_m_s[other] and abs(speeds_m_s[other] / tuned["speed_m_s"] - 1) <= AGREEMENT
     gait = trials.kept | gait | ({"stride_share": stride_share} if stride_share > 0 else {})
