@@ -1,15 +1,18 @@
 """The graph's speed beside a bare loop of its engine, in alternating rounds: python -m benchmarks.simulation
 
 The bare loop replays the graph's own joint targets in the same world, so it does the same physics, range
-rays and rendering, with no CPG, perception, decision, scoring, camera noise or messages.
+rays and rendering, with no CPG, perception, decision, scoring, camera noise or messages. The same orders
+are given to version 0.1.0, which is taken from this checkout's history.
 """
 
 import json
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import typing
+from pathlib import Path
 
 import numpy as np
 
@@ -26,9 +29,10 @@ from sim.renderer import Renderer
 from sim.sensors import Sensors
 
 DURATION_S = 20
-ROUNDS = 3
+ROUNDS = 5
 SEED = 1000
-CASES = (("avanza veinte metros despacio", "home"), ("explora", "home"))
+ORDERS = ("avanza veinte metros despacio", "explora", "lleva el vaso a la cocina")
+CHECKOUT, RELEASE = Path(__file__).parents[1], "71396af"
 
 
 def bare_loop(world: World, targets: Timed) -> float:
@@ -49,10 +53,10 @@ def bare_loop(world: World, targets: Timed) -> float:
     return elapsed_s
 
 
-def graph_run(order: str, world: str, *more: str) -> float:
-    """Seconds on the wall clock, from the first tick to the last."""
-    options = ["--say", order, "--world", world, "--seed", str(SEED), "--duration", str(DURATION_S), *more]
-    command = [sys.executable, "-m", "run", "robot", "--fast", "--headless", "--json", *options]
+def graph_run(folder: Path, order: str, *more: str) -> float:
+    """Seconds on the wall clock, from the first tick to the last, of the code in this folder."""
+    options = ["--say", order, "--world", "home", "--seed", str(SEED), "--duration", str(DURATION_S), *more]
+    command = [sys.executable, folder / "run.py", "robot", "--fast", "--headless", "--json", *options]
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["wall_s"]
 
 
@@ -76,21 +80,31 @@ def gait_rounds(engine: EngineName) -> None:
     print(f"gait in {engine}: bare {bare:.1f}×, --local {local:.1f}× ({local / bare:.0%})")
 
 
+def order_rounds(order: str, release: Path) -> None:
+    _, messages = simulate([order], "home", SEED, DURATION_S, ["cpg.targets", "body.scene"])
+    rounds = [
+        {
+            "bare": bare_loop(messages["body.scene"][0][1].world, messages["cpg.targets"]),
+            "--local": graph_run(CHECKOUT, order, "--local"),
+            "--local in MuJoCo": graph_run(CHECKOUT, order, "--local", "--engine", "mujoco"),
+            "on Ray": graph_run(CHECKOUT, order),
+            "0.1.0 --local": graph_run(release, order, "--local"),
+            "0.1.0 on Ray": graph_run(release, order),
+        }
+        for _ in range(ROUNDS)
+    ]
+    speeds = {name: DURATION_S / statistics.median(each[name] for each in rounds) for name in rounds[0]}
+    print(f'"{order}":', ", ".join(f"{name} {speed:.1f}×" for name, speed in speeds.items()))
+
+
 def main() -> None:
     for engine in typing.get_args(EngineName):
         gait_rounds(engine)
-    for order, world in CASES:
-        _, messages = simulate([order], world, SEED, DURATION_S, ["cpg.targets", "body.scene"])
-        rounds = [
-            (
-                bare_loop(messages["body.scene"][0][1].world, messages["cpg.targets"]),
-                graph_run(order, world, "--local"),
-                graph_run(order, world),
-            )
-            for _ in range(ROUNDS)
-        ]
-        bare, local, ray = (DURATION_S / statistics.median(times) for times in zip(*rounds, strict=True))
-        print(f'"{order}": bare {bare:.1f}×, --local {local:.1f}× ({local / bare:.0%}), on Ray {ray:.1f}×')
+    with tempfile.TemporaryDirectory() as release:
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, capture_output=True, check=True)
+        subprocess.run(["tar", "-x", "-C", release], input=archive.stdout, check=True)
+        for order in ORDERS:
+            order_rounds(order, Path(release))
 
 
 if __name__ == "__main__":

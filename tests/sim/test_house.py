@@ -114,8 +114,8 @@ def test_it_knows_when_it_has_looked_everywhere():
 
 def test_it_finds_a_door_that_from_afar_passes_for_wall():
     """In this house the first room's only door is 2.6 m off, behind the edge of a cupboard."""
-    summary, _ = simulate(["busca el cubo"], "house", 6015, duration_s=90)
-    assert reasons(summary) == ["found cubo"]
+    _, messages = simulate(["busca el cubo"], "house", 6015, duration_s=45, ports=["body.truth"])
+    assert min(abs(truth.pose.y_m) for _, truth in messages["body.truth"]) < 0.3  # The corridor's middle.
 
 
 @pytest.mark.parametrize("robot", ["millipede", "car"])

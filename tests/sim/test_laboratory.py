@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import gymnasium
 import numpy as np
 import pytest
@@ -160,6 +161,25 @@ def test_a_tuned_gait_still_walks_a_distance_and_stops_for_a_wall(tmp_path):
         session.step(6)
     summary = session.summary()
     assert "blocked" in summary["commands"][1]["reason"] and summary["collisions"]["wall"] == 0
+
+
+def test_a_run_is_the_same_in_a_new_process_and_after_runs_in_other_worlds(milpies):
+    options = {"roughness": 0.02, "lose": ["leg_3_left@1"]}
+    walk(2, robot="car", steps=0.02)
+    here = graph.run("gait", options=options, duration_s=3, fast=True, local=True)
+    arguments = "--roughness", "0.02", "--lose", "leg_3_left@1", "--duration", "3", "--fast", "--local"
+    assert milpies.json("gait", *arguments)["digest"] == here["digest"]
+
+
+def test_a_snapshot_shows_bumps_and_leaves_out_a_lost_leg(tmp_path):
+    pictures = []
+    for index, options in enumerate(({}, {"lose": ["leg_1_left"]}, {"roughness": 0.02})):
+        path = tmp_path / f"{index}.png"
+        graph.run("gait", options=options | {"snapshot": path}, duration_s=0.02, fast=True, local=True)
+        pictures.append(cv2.imread(str(path)).astype(int))
+    plain, lame, rough = pictures
+    changed_px = [np.count_nonzero(abs(each - plain).max(axis=2) > 12) for each in (lame, rough)]
+    assert 200 < changed_px[0] < 5000 < changed_px[1]
 
 
 def test_decisions_constants_are_parameters(tmp_path):

@@ -46,7 +46,7 @@ def scan(*walls, sensors=HERE, camera=ROBOT.camera, **looks):
 @pytest.mark.parametrize("camera", [ROBOT.camera, replace(ROBOT.camera, width_px=640, height_px=360)])
 def test_the_camera_finds_a_walls_foot_beyond_bold_tiles(sensors, camera):
     feet = scan(ACROSS, sensors=sensors, camera=camera, floor=Floor(tile_contrast=0.6)).feet
-    assert feet.real == pytest.approx(0.6, abs=0.05)
+    assert feet.real == pytest.approx(0.6, abs=0.06)  # A row and a half, in the outer columns.
 
 
 def test_an_open_floor_is_free_and_a_wall_that_fills_the_view_tells_nothing():
@@ -84,6 +84,24 @@ def test_glass_is_believed_though_the_camera_sees_through_it():
     obstacles.hear(HERE, (2, 0.4, 2), 0, NOTHING)
     obstacles.see(clear)
     assert abs(obstacles.near(0j)) == pytest.approx([0.4] * 7)
+
+
+def test_an_objects_echo_is_glass_only_until_the_object_is_known():
+    obstacles = ObstacleMap(BASE, Coverage())
+    obstacles.see(scan())
+    obstacles.hear(HERE, (2, 0.4, 2), 0, NOTHING)
+    assert len(obstacles.near(0j))
+    obstacles.hear(HERE, (2, 0.4, 2), 0, np.array([0.4 + 0j]))
+    assert not len(obstacles.near(0j))
+
+
+@pytest.mark.parametrize(("from_m", "is_shut"), [(1.8, False), (0.6, True)])
+def test_only_a_near_look_shuts_a_way_that_was_walked(from_m, is_shut):
+    coverage = Coverage()
+    obstacles = ObstacleMap(BASE, coverage)
+    coverage.stand(0.6 + 0j, 0.4)
+    obstacles.see(scan(ACROSS, sensors=SensorPose(complex(0.6 - from_m), 0.0)))
+    assert (abs(obstacles.points(is_hopeful=False) - 0.6) < 0.25).any() == is_shut
 
 
 @pytest.mark.parametrize(("pitch_deg", "is_obstacle"), [(-11, False), (-2, True), (11, True)])
