@@ -94,7 +94,7 @@ class Perception(Actor):
         if self._camera:
             rgb = np.frombuffer(image.rgb, np.uint8).reshape(image.height_px, image.width_px, 3)
             sightings, observation = self._recogniser.recognise(rgb, self._camera)
-            self.sightings.send(sightings)
+            self.sightings.send(_placeable(sightings, image))
             if self._teaching:
                 self._teaching.observe(observation)
 
@@ -117,3 +117,13 @@ class Perception(Actor):
         if not (problem := teaching.problem()):
             self.on_lessons(teaching.lesson())
         self.taken.send(Taken(teaching.look.name, problem), causes=[self._asked])
+
+
+def _placeable(sightings: Sightings, image: Image) -> Sightings:
+    """Leaves out an object whose foot is below the picture. Its distance is a guess, which spoils a grab."""
+    seen = (
+        each
+        for each in sightings.seen
+        if each.kind != "object" or each.box_px[1] + each.box_px[3] <= image.height_px
+    )
+    return Sightings(tuple(seen), sightings.known)

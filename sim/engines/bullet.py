@@ -9,7 +9,7 @@ from schemas.robots.anatomy import ROOT
 from schemas.shapes import Shape, Vector
 from sim import frames
 from sim.engines.bullet_client import Bullet
-from sim.engines.engine import BALL_ROLLING_FRICTION_M, LOOSE_FRICTION, Contact, Setup
+from sim.engines.engine import LOOSE_FRICTION, ROLLING_FRICTION_M, Contact, Setup
 from sim.frames import Frame
 
 SOLVER_ITERATIONS = 20  # Of contacts, in each step.
@@ -89,7 +89,7 @@ class BulletEngine:
             body,
             -1,
             lateralFriction=LOOSE_FRICTION,
-            rollingFriction=BALL_ROLLING_FRICTION_M if shape.form == "sphere" else 0.0,
+            rollingFriction=0.0 if shape.form == "box" else ROLLING_FRICTION_M,
             activationState=bullet.ACTIVATION_STATE_ENABLE_SLEEPING,
         )
         self._numbers[body] = len(self._numbers)

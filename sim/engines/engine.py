@@ -10,7 +10,8 @@ from schemas.shapes import Shape, Vector
 from sim.frames import Frame
 
 LOOSE_FRICTION = 0.4  # Plastic on a hard floor.
-BALL_ROLLING_FRICTION_M = 0.001  # A foam ball, which soon comes to rest.
+ROLLING_FRICTION_M = 0.001
+"""Of a round object, which soon comes to rest. With none, a toppled cylinder gains speed in PyBullet."""
 
 
 class Setup(NamedTuple):

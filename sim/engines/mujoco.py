@@ -9,7 +9,7 @@ import numpy as np
 from schemas.robots import urdf
 from schemas.robots.anatomy import ROOT
 from schemas.shapes import Shape, Vector
-from sim.engines.engine import BALL_ROLLING_FRICTION_M, LOOSE_FRICTION, Contact, Setup
+from sim.engines.engine import LOOSE_FRICTION, ROLLING_FRICTION_M, Contact, Setup
 from sim.frames import Frame
 
 FORMS = {
@@ -74,8 +74,8 @@ class MujocoEngine:
         body.add_freejoint()
         geom = self._add_geom(body, LOOSE, **_form(shape), mass=mass_kg)
         geom.friction[0] = LOOSE_FRICTION
-        if shape.form == "sphere":
-            geom.condim, geom.friction[1:] = ROLLING_DIMENSIONS, BALL_ROLLING_FRICTION_M
+        if shape.form != "box":
+            geom.condim, geom.friction[1:] = ROLLING_DIMENSIONS, ROLLING_FRICTION_M
         return geom
 
     def _index(self) -> None:

@@ -16,8 +16,12 @@ from PIL import Image
 import graph
 import sim.environment  # noqa: F401
 from graph import Session
+from schemas.body import Targets
 from schemas.errors import InputError
 from schemas.robots.anatomy import GRAVITY_M_S2
+from schemas.robots.files import load_description
+from schemas.robots.kinds import chassis_of
+from schemas.world import Item, World
 from sim.physics import Physics
 
 ENGINES = pytest.mark.parametrize("engine", ["pybullet", "mujoco"])
@@ -180,6 +184,20 @@ def test_a_snapshot_shows_bumps_and_leaves_out_a_lost_leg(tmp_path):
     plain, lame, rough = pictures
     changed_px = [np.count_nonzero(abs(each - plain).max(axis=2) > 12) for each in (lame, rough)]
     assert 200 < changed_px[0] < 5000 < changed_px[1]
+
+
+@ENGINES
+def test_a_can_that_is_knocked_over_comes_to_rest(engine):
+    can = Item("lata", (0.4, 0.005), (1, 0, 0), width_m=0.04, height_m=0.2)
+    physics = Physics(chassis_of(load_description("car")), World(1, objects=(can,)), engine=engine)
+    places = []
+    for wheels_rad_s, ticks in ((12, 50), (0, 150), (0, 50)):
+        physics.command(Targets((0.0,) * len(physics.robot.joints()), wheels_rad_s=(wheels_rad_s,) * 2))
+        for _ in range(ticks):
+            physics.advance()
+        places.append(physics.object_frames()[0][:3])
+    physics.close()
+    assert places[-1][2] < 0.03 and math.dist(*places[-2:]) < 0.01
 
 
 def test_decisions_constants_are_parameters(tmp_path):

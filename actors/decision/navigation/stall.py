@@ -146,7 +146,7 @@ class StallDetector:
         """By more than the camera's rocking, which moves every edge up or down a little."""
         rows = np.ones((2 * round(SAME_EDGE_RAD * self._focal_px / 2) + 1, 1), np.uint8)
         levels = np.maximum(view - cv2.dilate(before, rows), cv2.erode(before, rows) - view)
-        return np.count_nonzero(levels > CHANGED_LEVELS) > CHANGED_SHARE * view.size
+        return int(np.count_nonzero(levels > CHANGED_LEVELS)) > CHANGED_SHARE * view.size
 
     def _nearest_edge(self, view: np.ndarray) -> float | None:
         """Its row, negative if it is darker below. Only an edge across the way is sure to move."""
