@@ -186,10 +186,14 @@ class RobotState:
         self._around = np.concatenate([self.map.near(pose.at), *posts])
         self.obstacles = self._around * cmath.rect(1, -pose.heading_rad)
 
+    def posts(self, but_for: TrackedObject | None) -> np.ndarray:
+        """The outlines of the markers that it is sure of. The map may lack them, as a load hides a foot."""
+        markers = [thing for thing in self.objects if thing is not but_for and _is_sure_marker(thing)]
+        return np.array([marker.at + POST for marker in markers], complex).ravel()
+
     def _is_beside_marker(self, thing: TrackedObject) -> bool:
-        """A load may hide a marker's foot, and objects are left beside markers."""
-        is_fresh = self.now_s - thing.seen_s < POST_S and abs(thing.at - thing.seen_from) < SURE_M
-        return thing.is_landmark and is_fresh and abs(thing.at - self.pose.at) < SURE_M
+        is_fresh = self.now_s - thing.seen_s < POST_S
+        return is_fresh and _is_sure_marker(thing) and abs(thing.at - self.pose.at) < SURE_M
 
     def look(self, image: Image, sensed_ns: int, is_moving: bool) -> None:
         """Takes in the floor that one picture shows."""
@@ -294,3 +298,7 @@ class RobotState:
     def gap_to(self, point: complex) -> float:
         """From the robot's front, once it faces the point."""
         return abs(point - self.pose.at) - self.base.front_m
+
+
+def _is_sure_marker(thing: TrackedObject) -> bool:
+    return thing.is_landmark and abs(thing.at - thing.seen_from) < SURE_M

@@ -66,8 +66,9 @@ class Navigator:
         if thing is not self._goal or self._is_due(REPLAN_S):
             self._goal, wave = thing, self._spread_to(thing.seen_from, thing)
             distance_m = state.base.front_m + STAND_OFF_M
+            obstacles = np.append(state.map.points(), state.posts(but_for=thing))
             self._follower.path = wave.path_to(
-                goals.standpoint(wave, thing, distance_m, state.base.half_width_m, state.map.points())
+                goals.standpoint(wave, thing, distance_m, state.base.half_width_m, obstacles)
             )
         return self._follower.follow(within_m)
 
@@ -166,6 +167,7 @@ class Navigator:
         obstacles, doubtful = state.map.points(is_hopeful=is_searching), None
         if self._is_sceptical:
             obstacles, doubtful = state.map.points(within_m=SURE_M), obstacles
+        obstacles = np.append(obstacles, state.posts(but_for=thing))
         return Wavefront(
             obstacles, state.coverage, state.base, state.pose.at, hazards, end, narrowest_m, doubtful
         )

@@ -11,12 +11,16 @@ from scipy.spatial.transform import Rotation
 from actors.decision.navigation import floor_scan
 from actors.decision.navigation.coverage import Coverage
 from actors.decision.navigation.dead_reckoning import SensorPose
+from actors.decision.navigation.navigator import Navigator
 from actors.decision.navigation.obstacle_map import ObstacleMap
 from actors.decision.navigation.wavefront import Hazard, Wavefront
+from actors.decision.object_memory import Optics
+from actors.decision.state import RobotState
 from schemas.body import Senses
 from schemas.media import Image
 from schemas.robots.files import load_description
 from schemas.robots.kinds import chassis_of
+from schemas.sightings import Sighting, Sightings
 from schemas.world import Floor, Furniture, Wall, World
 from sim.camera import HeadCamera
 from sim.renderer import Renderer
@@ -163,6 +167,17 @@ def test_a_nodding_head_places_a_wall_whichever_of_its_picture_and_its_tilt_come
         rig.send(name, messages[name])
     marks = rig.actor._state.map.points()
     assert len(marks) > 10 and marks.real == pytest.approx(1, abs=0.06)
+
+
+def test_a_route_goes_round_a_marker_that_the_map_lacks():
+    state = RobotState(BASE)
+    state.coverage.stand(1 + 0j, 2)
+    for _ in range(3):
+        marker = Sightings((Sighting("place", "sala", 0, 1.0, (70, 20, 14, 50)),), ("sala",))
+        state.objects.see(marker, HERE, object(), 0, Optics(0, 0.1))
+    navigator = Navigator(state)
+    navigator.to(2 + 0j)
+    assert abs(navigator._follower.path - 1).min() > 0.25
 
 
 def test_a_doubtful_wall_is_tried_at_its_gap():
