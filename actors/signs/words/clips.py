@@ -13,6 +13,7 @@ POSE_VALUES, HAND_VALUES = LANDMARKS * 4, 2 * 21 * 3  # They begin and end a fra
 WIDTHS = (258, 1662, 1692)  # With no face between them, and with one of 468 or 478 landmarks.
 ASPECT = 4 / 3  # The file does not say. Holistic gives x and z in picture widths, and y in heights.
 MAX_FRAMES = 30 * 3600  # An hour.
+LARGEST = 1e9  # A value beyond it, or NaN, is a fault, and is taken for a missing one.
 
 
 def is_landmarks(path: Path | str) -> bool:
@@ -22,7 +23,8 @@ def is_landmarks(path: Path | str) -> bool:
 def holistic_bodies(path: Path | str) -> Iterator[tuple[int, Body | None]]:
     """Each frame's time, at 30 a second, and its person. Any origin and scale will do."""
     for index, row in enumerate(_holistic_frames(path)):
-        frame = np.nan_to_num(np.asarray(row, float), nan=0, posinf=0, neginf=0)
+        frame = np.array(row, float)
+        frame[~(abs(frame) < LARGEST)] = 0
         pose = frame[:POSE_VALUES].reshape(LANDMARKS, 4)[:, [0, 1, 3]] * (ASPECT, 1, 1)
         hands = frame[-HAND_VALUES:].reshape(2, 21, 3) * (ASPECT, 1, ASPECT)
         hands[np.ptp(hands, axis=1).max(axis=1) == 0] = np.nan  # Zeros, even if they were shifted since.

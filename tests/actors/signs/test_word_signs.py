@@ -353,6 +353,8 @@ def test_teaching_seeing_listing_sharing_and_forgetting(milpies, tmp_path):
     assert "is no profile" in milpies("signs", "import", sentence, status=2).stderr
     np.save(tmp_path / "wrong.npy", np.zeros((30, 126)))
     assert "shape (30, 126)" in milpies("see", tmp_path / "wrong.npy", status=2).stderr
+    np.save(tmp_path / "huge.npy", np.arange(30 * 258).reshape(30, 258) * 1e300)
+    assert not milpies("see", tmp_path / "huge.npy", "--profile", "ana").stderr
 
 
 def test_an_imported_letter_cannot_take_over_a_stop(milpies, tmp_path):
