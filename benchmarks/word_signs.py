@@ -3,6 +3,7 @@
 landmarks   ten signs of `lsm_words` taught from three clips each, against all its other clips
 strangers   movements from ordinary signing on video, with such profiles
 fit         the weights of a sign's limit. The two jobs above fit them without each sign's own word
+german      movements from `dgs_words`, with such profiles and the shipped weights
 video       signs taught from altered copies of a video, and read from other copies by the whole recogniser
 speed       CPU time beside MediaPipe's Holistic, which `--mediapipe PYTHON` runs
 """
@@ -40,9 +41,11 @@ from benchmarks.word_signs_clips import (
     PARTS,
     REST,
     SESSIONS,
+    SHARED,
     Bodies,
     bodies_of,
     clips_of,
+    german_clips,
     shows,
     signs_folder,
     stranger_videos,
@@ -59,6 +62,8 @@ ORDERS = (
 )  # fmt: skip
 
 VOCABULARY, TEACHER = vocabulary.load(""), teacher_for("")
+# Each recording has a fresh reader, which would parse the same ten orders again.
+vars(TEACHER).update(means_stop=cache(TEACHER.means_stop), is_sided=cache(TEACHER.is_sided))
 
 
 def teach(shown: dict[str, list[Path]]) -> dict[str, WordExamples]:
@@ -190,16 +195,26 @@ def unbroken(signs: dict[str, WordSign], played: list[tuple[str, Path]]) -> Iter
 
 def strangers(options: argparse.Namespace) -> None:
     videos, signs_from = stranger_videos(options.cache), held_out(options.cache)
-    hours = sum(bodies[-1][0] for bodies in videos.values()) / SECOND_NS / 3600
+    count_movements([*videos.items()], [signs_from(shown) for _, shown, _ in draws(options.draws)], shows)
+
+
+def german(options: argparse.Namespace) -> None:
+    profiles = [signs_of(teach(shown)) for _, shown, _ in draws(options.draws)]
+    count_movements([*german_clips()], profiles, lambda name, word: SHARED.get(name) == word)
+
+
+def count_movements(
+    played: list[tuple[str, Bodies]], profiles: list[dict[str, WordSign]], is_same: Callable[[str, str], bool]
+) -> None:
+    hours = sum(bodies[-1][0] for _, bodies in played) / SECOND_NS / 3600
     false, true = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    for _, shown, _ in draws(options.draws):
-        signs = signs_from(shown)
-        for name, bodies in videos.items():
+    for signs in profiles:
+        for name, bodies in played:
             for word in moves(read(signs, bodies)):
-                (true if shows(name, word) else false)[name, word] += 1
-    print(f"{len(videos)} videos, {60 * hours:.0f} minutes, {options.draws} profiles of ten signs")
-    print(f"{false.total() / hours / options.draws:.2f} movements an hour:", dict(false))
-    print("Not counted, as the video shows the taught word:", dict(true))
+                (true if is_same(name, word) else false)[name, word] += 1
+    print(f"{len(played)} recordings, {60 * hours:.0f} minutes, {len(profiles)} profiles of ten signs")
+    print(f"{false.total() / hours / len(profiles):.2f} movements an hour:", dict(false))
+    print("Not counted, as the recording shows the taught word:", dict(true))
 
 
 def retake(sources: Sequence[Path], target: Path, seed: int, rest_s: float = 0.0) -> Path:
@@ -280,7 +295,7 @@ def speed(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (landmarks, strangers, fit, video, speed)}
+    jobs = {job.__name__: job for job in (landmarks, strangers, fit, german, video, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("--draws", type=int, default=10, help="of ten words and their three clips")

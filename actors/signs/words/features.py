@@ -126,9 +126,9 @@ def squared_costs(taught: Features, signed: Features) -> np.ndarray:
 
     def excess(ours: np.ndarray, theirs: np.ndarray, scale: float) -> np.ndarray:
         """The squared cost, less `UNKNOWN`'s. It saturates, so that a stray landmark has a bounded cost."""
-        ours, theirs = ours.swapaxes(0, 1), theirs.transpose(1, 2, 0)
-        squared = (ours**2).sum(axis=2, keepdims=True) + (theirs**2).sum(axis=1, keepdims=True)
-        squared -= 2 * ours @ theirs
+        ours, theirs = ours.swapaxes(0, 1), theirs.swapaxes(0, 1)
+        squared = np.einsum("hik,hik->hi", ours, ours)[:, :, None] + (theirs**2).sum(axis=2)[:, None, :]
+        squared -= 2 * (ours @ theirs.swapaxes(1, 2))
         return (2 * squared / (squared + scale**2)) ** 2 - UNKNOWN**2
 
     def rows(shares: np.ndarray) -> np.ndarray:
