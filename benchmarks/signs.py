@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import dropwhile
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -32,6 +33,7 @@ from schemas.hands import STATIC, SignExamples
 from schemas.media import FRAME_NS
 
 SOURCES = ("lsm_itesm", "lsm_roboflow", "neg_digits", "neg_roboflow")
+SHORTCUTS = [letter for letter, action in vocabulary.load().letters.items() if action != "stop"]
 IDLE_S = 10
 
 
@@ -99,6 +101,21 @@ def delay(data: Path) -> None:
                 break
     for kind, found in delays_ms.items():
         print(f"{kind}: median {np.median(found):.0f} ms, longest {max(found):.0f} ms, of {len(found)}")
+    by_label = signs_clips.avalos(data)
+    clips_ms = {
+        letter: [clip_delay_ms(new_reader(), clip) for clip in by_label[letter]] for letter in SHORTCUTS
+    }
+    for letter, found in {**clips_ms, "all": [ms for each in clips_ms.values() for ms in each]}.items():
+        obeyed = f"{np.isfinite(found).sum()} of {len(found)} obeyed before the clip ends"
+        print(f"lsm_avalos_seq, {letter}: median {np.median(found):.0f} ms; {obeyed}")
+
+
+def clip_delay_ms(reader: Reader, clip: Clip) -> float:
+    """From the first frame with a hand to a movement. It is infinite if the clip ends first."""
+    for at, points in enumerate(dropwhile(lambda points: points is None, clip)):
+        if (read := reader.hand(at * FRAME_NS, points)) and read.commands not in ((), STOP):
+            return at * FRAME_NS / 1e6
+    return np.inf
 
 
 def with_hand(scene: np.ndarray, hand: np.ndarray, side_px: int) -> np.ndarray:
@@ -152,8 +169,7 @@ def unseen(data: Path) -> None:
         ]
 
     report("lsm_avalos_seq: static letters and other signs", played((*STATIC, NONE), slice(None)))
-    shortcuts = [letter for letter, action in vocabulary.load().letters.items() if action != "stop"]
-    obeyed = [o.moved and o.answer == o.label for o in played(shortcuts, slice(None))]
+    obeyed = [o.moved and o.answer == o.label for o in played(SHORTCUTS, slice(None))]
     print(f"shortcuts obeyed before the clip ends: {sum(obeyed)} of {len(obeyed)}")
     lasting = [
         (label, clip) for label in STATIC for clip in by_label[label] if all(p is not None for p in clip)
