@@ -2,7 +2,7 @@
 
     python -m benchmarks.signs_false DATA
 
-Each recording goes to a fresh reader. Most rules of `actors/signs/flow.py` were tuned on half 0 of each set.
+Each recording goes to a fresh reader. Each set is halved, so that a new rule can be tuned on one half.
 """
 
 import argparse
