@@ -1,12 +1,12 @@
 """Measures speech recognition on a speaker, voices and phrases that were left out of training.
 
-    python -m benchmarks.speech DATA SYNTHETIC TRIAL accuracy [--engine whisper|whisper-small|hmm] [--every N]
-    python -m benchmarks.speech DATA SYNTHETIC TRIAL enrolment|delay|latency|rounds|sounds
+    python -m benchmarks.speech DATA SYNTHETIC TRIAL accuracy [--engine NAME] [--every N]
+    python -m benchmarks.speech DATA SYNTHETIC TRIAL enrolment|delay|latency|near_misses|rounds|sounds
     python -m benchmarks.speech DATA SYNTHETIC TRIAL new_words|over_talk|real_talk --debian DEBIAN
     python -m benchmarks.speech DATA SYNTHETIC TRIAL speed --peer PYTHON
 
-DATA holds words_mx, fleurs_es, talk_home, sounds and noise. SYNTHETIC holds "test", "es" and "en" from
-speech_voices.py. TRIAL holds the weights that were trained without the test speaker: see
+DATA holds words_mx, fleurs_es, talk_home, sounds and noise. SYNTHETIC holds "test", "near_misses", "es" and
+"en" from speech_voices.py. TRIAL holds the weights that were trained without the test speaker: see
 speech_training/classifier.py. PYTHON has faster-whisper installed. DEBIAN is as in spotter/sources.py, with
 asterisk-core-sounds-en-g722 and ktuberling-data too.
 """
@@ -38,7 +38,6 @@ from actors.speech.training import augmentation, evaluation
 from actors.speech.training.acoustic import TEST_SPEAKER, noises
 from actors.speech.training.clips import Clip, chunked, listed
 from actors.speech.training.evaluation import Trial
-from actors.speech.whisper.engine import Whisper
 from benchmarks.speech_training import words as added_words
 from benchmarks.spotter import rooms, sources
 from graph.logs.reader import Log
@@ -90,7 +89,7 @@ class Corpus:
 def trial_engine(name: engines.EngineName, trial: Path) -> Engine:
     if name == "hmm":
         return Hmm(AcousticModel.load(trial / engines.HMM.name), WORDS)
-    return Whisper(engines.locate(name, "")[0], WORDS, trial)
+    return engines.load(name, "", WORDS, None, trial)
 
 
 def level(snr_db: float | None) -> str:
@@ -117,11 +116,11 @@ def accuracy(corpus: Corpus, options: argparse.Namespace) -> None:
 
 def new_words(corpus: Corpus, options: argparse.Namespace) -> None:
     """Words and speakers that the classifier never heard: the ten, and others that a user adds."""
-    folder, unheard = engines.locate("whisper", "")[0], options.trial / "unheard"
-    show("the ten words", corpus.trials(corpus.words, None, Whisper(folder, WORDS, unheard)))
+    unheard = options.trial / "unheard"
+    show("the ten words", corpus.trials(corpus.words, None, trial_engine(options.engine, unheard)))
     trials = []
     for words, few in added_words.in_vocabularies(added_words.recorded(options.debian)):
-        engine = Whisper(folder, words, unheard)
+        engine = engines.load(options.engine, "", words, None, unheard)
         for samples, text, speaker in few:
             clip = Clip(Path(), text, speaker, parser.parse(text, words).commands)
             trials.append(evaluation.attempt(clip, chunked(samples), engine, words))
@@ -180,6 +179,15 @@ def over_talk(corpus: Corpus, options: argparse.Namespace) -> None:
             for at, clip in enumerate(clips[:: options.every])
         ]
         show(name, trials)
+
+
+def near_misses(corpus: Corpus, options: argparse.Namespace) -> None:
+    """Lone words that sound like commands, as from a microphone. No weights were fitted on them."""
+    engine = trial_engine(options.engine, options.trial)
+    clips = [clip for clip in listed(options.synthetic / "near_misses", WORDS) if not clip.expected]
+    for snr_db in (None, 10):
+        heard = [live_trial(clip, corpus.samples(clip, snr_db, at), engine) for at, clip in enumerate(clips)]
+        show(level(snr_db), heard)
 
 
 def sounds(corpus: Corpus, options: argparse.Namespace) -> None:
@@ -311,13 +319,15 @@ def speech_end_s(samples: np.ndarray) -> float:
 
 
 def main() -> None:
-    every = (accuracy, new_words, over_talk, sounds, rounds, real_talk, enrolment, speed, delay, latency)
-    parts = {part.__name__: part for part in every}
+    counts = (accuracy, new_words, near_misses, over_talk, sounds, rounds, real_talk, enrolment)
+    parts = {part.__name__: part for part in (*counts, speed, delay, latency)}
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     for name in ("data", "synthetic", "trial"):
         arguments.add_argument(name, type=Path)
     arguments.add_argument("part", choices=parts)
-    arguments.add_argument("--engine", default="whisper", choices=["whisper", "whisper-small", "hmm"])
+    arguments.add_argument(
+        "--engine", default="whisper", choices=["whisper", "whisper-base", "whisper-small", "hmm"]
+    )
     arguments.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth clip")
     arguments.add_argument("--debian", type=Path)
     arguments.add_argument("--peer", metavar="PYTHON")

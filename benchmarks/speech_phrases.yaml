@@ -1,6 +1,6 @@
 # What benchmarks/speech_voices.py synthesises. The phrases were written by a language model for this project.
 # "words", "sentences" and "tuning" train the weights. "development" sets thresholds, and trains the shipped readers
-# of Whisper's encoder. "test" is only measured on.
+# of Whisper's encoder. "test" and "near_misses" are only measured on.
 words: [alto, avanza, retrocede, izquierda, derecha, gira, sube, baja, busca, empieza, para, detente, adelante,
   atrás, derecho, explora, suelta]
 # Every sound in many surroundings, and the numbers. These only train.
@@ -101,7 +101,17 @@ development:
     la sopa está rica, escucha esta canción, el tren sale a las seis, hablamos el lunes, todo salió bien,
     no traje paraguas, el agua está helada, falta sal, me gustó la película, quiero otro, ya casi acabo,
     es tu turno, qué flojera, tengo una duda, dónde está el baño, se fue la luz, hoy no circulo, huele a gas,
-    ponte el suéter, cuenta conmigo, ya veremos, te lo prometo]
+    ponte el suéter, cuenta conmigo, ya veremos, te lo prometo,
+    avisa, avanzo, avala, abraza, aviente, amanso, alianzas, arrasa, atrasa, atrapa, atroz, aplasta, camila, cabina,
+    cantina, camión, comino, canica, marina, carmina, resto, reto, recta, electo, puente, fuente, frenos, enfrenta,
+    diente, deleite, desierto, revisa, reserva, conversa, perversa, regla, regula, acera, cadera, apunte, apuro,
+    acelga, nubes, sufrir, subió, lucir, bajón, bajas, bajan, fajar, rajar, empiezo, empresas, implica, explica,
+    escoria, conciencia, inicio, indica, noticia, milicia, buscan, busco, fusca, tusca, encuentro, agarro, amarra,
+    agarran, cigarra, loma, coma, tomo, toga, toca, roma, escoge, recorte, garganta, sujeto, tarjeta, coche, cose,
+    suelto, sueltan, muerta, suela, teja, queja, lejos, vieja, bien, tren, cien, vez, regreso, represa, ingresa,
+    vuelo, huele, nueve, retorno, repito, repisa, barranca, palanca, siglo, tigre, sigo, continuo, torre, borre,
+    corte, cobre, giro, giran, chiva, mirar, tirar, despacho, palacio, viento, cuento, lente, rapado, rapto, sonrisa,
+    ayuna, aguda, dúo, bambú]
 test:
   commands: [avanza cinco metros, avanza siete metros despacio, retrocede cuatro metros, retrocede sesenta centímetros,
     camina tres metros, camina hacia adelante, muévete hacia atrás un metro, ve hacia adelante dos metros,
@@ -161,3 +171,16 @@ test:
     nada salió mal, olvidé la chamarra, el piso está mojado, le falta azúcar, me aburrió el libro, sírveme más,
     apenas voy, te toca a ti, qué coraje, tengo una idea, dónde dejé el celular, volvió el agua, hoy hay tianguis,
     huele a quemado, quítate los zapatos, confía en mí, luego te cuento, es en serio, pica mucho, qué susto]
+near_misses:
+  commands: []
+  talk: [avancen, avanzas, avanzaba, asamblea, adivinanza, lanzas, chanza, mudanzas, balanzas, cabaña, caminan,
+    caminas, caminó, cortinas, cecina, vitamina, lámina, mina, rectas, resta, receso, reparto, frentes, frecuente,
+    mente, serpiente, enfrentan, adelantos, delantal, galante, gigante, derechas, derechos, pertrecho, brechas,
+    maltrecha, izquierdas, izquierdo, retroceden, retrocedió, retórica, reverso, reversas, refuerza, atrasan, ataúd,
+    capataz, aceleran, acelero, suben, subes, subí, sude, chupe, urbe, bajé, bajaron, baza, taja, zanja, empezó,
+    empuja, empeora, destreza, exploran, exploro, exprime, eslora, comienzan, convenza, inician, primicia, justicia,
+    buscó, buscaba, bucal, husmea, muesca, encuentran, agarras, agarró, agalla, pizarra, garra, toman, tomas, torta,
+    toba, idioma, recogen, recogió, recoveco, levantan, lavanda, sujetas, cogen, cojín, soltó, vuelca, dejan, dejó,
+    deuda, lejía, vence, sien, tez, regresó, regaliz, vuelves, envuelve, hierve, repites, rebate, arrancan, avalancha,
+    siguen, siguió, signo, sigilo, corres, correa, corral, cobro, giró, giraba, gil, lija, despacha, prefacio, lenta,
+    aliento, rapiña, lápida, ayudan, anuda, desnuda]

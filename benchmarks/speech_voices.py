@@ -6,7 +6,7 @@ kokoro-js package.
 
     python benchmarks/speech_voices.py KOKORO demo actors/graphs/demo
     python benchmarks/speech_voices.py KOKORO added|english tests/actors/speech
-    python benchmarks/speech_voices.py KOKORO words|tuning|development|test FOLDER
+    python benchmarks/speech_voices.py KOKORO words|tuning|development|test|near_misses FOLDER
     python benchmarks/speech_voices.py KOKORO es|en FOLDER    # the orders and talk of one round of typed text
 """
 
@@ -103,7 +103,9 @@ def script(part: str) -> Iterator[tuple[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("kokoro", type=Path)
-    parser.add_argument("part", choices=[*NAMED, "words", "tuning", "development", "test", *ROUND_VOICES])
+    parser.add_argument(
+        "part", choices=[*NAMED, "words", "tuning", "development", "test", "near_misses", *ROUND_VOICES]
+    )
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
     kokoro = Kokoro(options.kokoro)

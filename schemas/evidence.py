@@ -27,6 +27,9 @@ TRY_INSTEAD = Phrase(
 )
 """In the place of `NO_COMMAND`, for what was meant for the robot."""
 UNSURE = Phrase("no entendí con seguridad", "I am not sure what that was")
+START_LOST = Phrase(
+    "no entendí el principio: repite la orden completa", "I missed the beginning: say the whole order again"
+)
 WHICH = Phrase("¿cuál orden?", "which command?")
 
 

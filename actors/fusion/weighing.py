@@ -19,6 +19,7 @@ from schemas.command import Channel, Command
 from schemas.evidence import (
     NO_COMMAND,
     OFFERED_FROM,
+    START_LOST,
     STOP,
     SURE,
     TRY_INSTEAD,
@@ -50,6 +51,11 @@ def prior(running: Command | None, last: Command | None, actions: Actions) -> di
     likely = _WHILE_MOVING if running else ()
     following = actions[last.action].followed_by if last and last.action in actions else ()
     return dict.fromkeys((*likely, *following), LIKELIER)
+
+
+def is_sure(evidence: Evidence) -> bool:
+    """Whether it gives a command with no help from another channel."""
+    return bool(evidence.candidates) and evidence.candidates[0].probability >= SURE
 
 
 def agree(one: Evidence, other: Evidence, actions: Actions) -> bool:
@@ -102,7 +108,7 @@ def _vote(pair: Sequence[Evidence], likely: Mapping[str, float], actions: Action
     if not voters:
         reason = next((each.reading.reason for each in pair if each.reading), None)
         return Verdict("refused", reason or NO_COMMAND, weights=_equal(pair))
-    firm = [each for each in voters if each.candidates[0].probability >= SURE]
+    firm = [each for each in voters if is_sure(each)]
     if len(firm) == 1 and len({each.candidates[0].commands[0].action for each in voters}) > 1:
         voters = firm  # A channel's doubtful guess is no real conflict, and does not undo a sure result.
     odds = {each.channel: _odds(each) for each in voters}
@@ -117,7 +123,8 @@ def _vote(pair: Sequence[Evidence], likely: Mapping[str, float], actions: Action
         return replace(verdict, reason=_CONFLICT, choices=claims)
     needed = SURE * min(RELIABILITY[channel] for channel in odds) - 1e-9
     if sum(belief.values()) < needed:
-        return replace(verdict, outcome="refused", reason=UNSURE)
+        is_fragment = any(each.reading and each.reading.reason == START_LOST for each in voters)
+        return replace(verdict, outcome="refused", reason=START_LOST if is_fragment else UNSURE)
     if belief[action] >= needed and (commands := _settle(voters, action, actions)):
         agreed = sum(share > OFFERED_FROM for share in support.values()) > 1
         reason = _AGREED if agreed else _ALONE

@@ -62,6 +62,11 @@ def negates(text: str, language: Language) -> bool:
     return any(word in language.negations for word in split(text)[:1])
 
 
+def begins_with_link(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether it begins as a later step of a chain does, with "y", "después" or the like."""
+    return any(term.role == "then" for term in Scan(text, vocabulary.lexicon).terms[:1])
+
+
 def _may_be_misheard(text: str, reading: Reading, vocabulary: Vocabulary) -> bool:
     """Whether a transcript reads as an order only by a slip that recognisers often make."""
     terms, first = Scan(text, vocabulary.lexicon).terms, reading.commands[0]

@@ -66,7 +66,7 @@ class Speech(_AudioActor):
         if "audio" not in self.fed:
             return {}
         vocabulary.load(self.vocabulary)
-        return {self.engine: engines.locate(self.engine, self.model)[1]}
+        return engines.fetch(self.engine, self.model)
 
     def start(self) -> None:
         from actors.speech.recogniser import Recogniser

@@ -22,6 +22,7 @@ RESUME_RUN = 2  # Within an utterance, this much speech ends a pause.
 SMOOTHING = 3  # Within an utterance, the level is averaged over this.
 LEAD = 15  # Kept before the onset, for a first syllable that is too weak to be noticed.
 BURST = 60  # Sound this short between two mutes is a word that was trimmed or gated, with no room around it.
+MASKED = 20  # A masked utterance may have begun this much earlier than it seems, and go on this much longer.
 NEW_ROOM = 25  # After a mute this long the noise may be another, and its floor is learned anew.
 LONGEST = 1000  # 20 s without a pause is no command, and only its end is kept.
 
@@ -30,6 +31,7 @@ ONSET_DB = 8.0  # Above the floor, in the best third of the bands. Steady noise 
 SUSTAIN_DB = 5.5  # The same within an utterance, where a weak last syllable must not be cut off.
 BELOW_PEAK_DB = 27.0  # Fainter than this is the room's echo, or someone else.
 FADED_DB = 18.0  # Against the peak. Below this, only a breath or an echo may be left of the last word.
+MASKED_DB = 18.0  # Of the peak, above the floor. It is so with noise about 5 dB below the speech.
 VAD_PEAK = 0.5  # webrtcvad goes by level, so quiet sound is raised to this.
 SILENT = 1e-11  # The power of a muted input, which says nothing of the room's noise.
 
@@ -40,6 +42,11 @@ class Utterance(NamedTuple):
     samples: np.ndarray
     onset_ns: int
     end_ns: int
+
+    @property
+    def peak_db(self) -> float:
+        """The level of its loudest vowel."""
+        return 10 * float(np.log10((spectra.power(self.samples) @ VOWEL_BANDS).sum(axis=1).max() + SILENT))
 
 
 class Chunk(NamedTuple):
@@ -81,6 +88,11 @@ class Endpointer:
         return len(self._chunks) == LONGEST
 
     @property
+    def margin(self) -> int:
+        """The chunks at each end of the utterance in which the noise may hide weak syllables."""
+        return MASKED if self._peak < self._floor.sum() * 10 ** (MASKED_DB / 10) else 0
+
+    @property
     def latest(self) -> Chunk:
         """The chunk that was last pushed."""
         return self._chunks[-1]
@@ -116,7 +128,7 @@ class Endpointer:
         runs = np.flatnonzero(np.convolve(speech, np.ones(ONSET_RUN), "valid") == ONSET_RUN)
         if not len(runs):
             return None
-        kept = [chunk.samples for chunk in islice(self._chunks, max(0, runs[0] - LEAD), None)]
+        kept = [chunk.samples for chunk in islice(self._chunks, max(0, runs[0] - LEAD - self.margin), None)]
         onset_ns, end_ns = self._chunks[runs[0]].end_ns - CHUNK_NS, self._chunks[-1 - self.pause].end_ns
         return Utterance(np.concatenate(kept), onset_ns, end_ns)
 

@@ -13,6 +13,11 @@ class Recognition(NamedTuple):
     phrases: dict[str, float]
     """The probability of each phrase that the parser has a meaning for. The rest of 1 is "no command"."""
 
+    @property
+    def chance(self) -> float:
+        """The probability of the likeliest phrase."""
+        return max(self.phrases.values(), default=0)
+
 
 class Engine(Protocol):
     """A speech recogniser: Whisper, Vosk or the HMM."""

@@ -14,12 +14,13 @@ from schemas.phrase import LanguageCode
 if TYPE_CHECKING:
     from actors.speech.engine import Engine
 
-EngineName = Literal["whisper", "whisper-small", "vosk", "hmm"]
+EngineName = Literal["whisper", "whisper-base", "whisper-small", "vosk", "hmm"]
 
 TRAINED = Path(__file__).with_name("trained")
 HMM = TRAINED / "hmm.npz"
 
-_DOWNLOADS = {"whisper": "whisper-base", "whisper-small": "whisper-small", "vosk": "vosk-es"}
+_DOWNLOADS = {"whisper": "whisper-base", "vosk": "vosk-es"}  # The other engines are named as their models.
+SECOND_OPINION: EngineName = "whisper-small"
 
 
 def check_language(name: EngineName, language: LanguageCode) -> None:
@@ -34,7 +35,7 @@ def locate(name: EngineName, given: str) -> tuple[Path, str]:
     if name == "hmm":
         return (path, file_hash(path)) if given else (HMM, file_hash(HMM))
     if not given:
-        stored = MODELS[_DOWNLOADS[name]]
+        stored = MODELS[_DOWNLOADS.get(name, name)]
         return stored.folder(), stored.sha256
     if name == "vosk":
         return path, file_hash(path / "am/final.mdl")
@@ -47,8 +48,26 @@ def locate(name: EngineName, given: str) -> tuple[Path, str]:
     return Model(f"whisper-{sha256[:12]}-int8", sha256, partial(convert, path)).folder(), sha256
 
 
-def load(name: EngineName, given: str, vocabulary: Vocabulary, voice: bytes | None) -> "Engine":
-    """The engine, ready to recognise. Only the HMM is adapted to `voice`."""
+def fetch(name: EngineName, given: str) -> dict[str, str]:
+    """The hash of each model that the engine needs, fetched if need be."""
+    hashes: dict[str, str] = {name: locate(name, given)[1]}
+    if _has_second_opinion(name, given):
+        hashes[SECOND_OPINION] = locate(SECOND_OPINION, "")[1]
+    return hashes
+
+
+def _has_second_opinion(name: EngineName, given: str) -> bool:
+    """A user who brings a model expects no download."""
+    return name == "whisper" and not given
+
+
+def load(
+    name: EngineName, given: str, vocabulary: Vocabulary, voice: bytes | None, trained: Path = TRAINED
+) -> "Engine":
+    """The engine, ready to recognise. Only the HMM is adapted to `voice`.
+
+    `trained` holds Whisper's phoneme classifiers.
+    """
     check_language(name, vocabulary.language.code)
     path = locate(name, given)[0]
     if name == "hmm":
@@ -60,13 +79,18 @@ def load(name: EngineName, given: str, vocabulary: Vocabulary, voice: bytes | No
         from actors.speech.vosk import Vosk
 
         return Vosk(path, vocabulary)
+    from actors.speech.whisper.second_opinion import SecondOpinion
+
+    second = None
+    if _has_second_opinion(name, given):
+        second = SecondOpinion(locate(SECOND_OPINION, "")[0], vocabulary)
     if vocabulary.language.code != "es":
         from actors.speech.whisper.verbatim import VerbatimWhisper
 
-        return VerbatimWhisper(path, vocabulary)
+        return VerbatimWhisper(path, vocabulary, second)
     from actors.speech.whisper.engine import Whisper
 
-    return Whisper(path, vocabulary, TRAINED)
+    return Whisper(path, vocabulary, trained, second)
 
 
 def file_hash(path: Path) -> str:

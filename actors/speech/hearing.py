@@ -13,6 +13,7 @@ from actors.speech.endpointer import Utterance
 from actors.speech.engine import Recognition
 from schemas.evidence import (
     OFFERED_FROM,
+    START_LOST,
     STOP,
     STOP_FROM,
     SURE,
@@ -50,6 +51,16 @@ class Hearing(NamedTuple):
             choices = tuple(each.commands for each in candidates if each.probability >= OFFERED_FROM)
             return Reading(choices=choices, reason=WHICH)
         return self.evidence.reading or Reading(reason=UNSURE)
+
+    def as_fragment(self) -> "Hearing":
+        """As the end of a sentence whose start was lost: it moves nothing unless a sign agrees."""
+        if self.evidence.says_stop or not self.evidence.candidates:
+            return self
+        halved = tuple(
+            Candidate(each.commands, round(each.probability / 2, 4)) for each in self.evidence.candidates
+        )
+        reading = Reading(reason=START_LOST)
+        return self._replace(evidence=replace(self.evidence, candidates=halved, text="", reading=reading))
 
 
 def interpret(

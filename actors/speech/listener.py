@@ -11,7 +11,7 @@ from actors.language.vocabulary import Vocabulary
 from actors.speech.endpointer import Utterance
 from actors.speech.engine import Engine
 from actors.speech.hearing import Hearing, interpret
-from actors.speech.nearer_voice import NearerVoice
+from actors.speech.nearer_voice import NEARER_DB, NearerVoice
 from actors.speech.segmenter import Segmenter
 from schemas.evidence import Commands, Evidence, Reading
 from schemas.media import CHUNK_NS, CHUNK_SAMPLES
@@ -22,6 +22,8 @@ LONGEST_DRAFT_NS = to_ns(5.0)  # A longer utterance is likely talk, so the engin
 REJOIN_NS = to_ns(1.2)  # After a pause up to this, speech may still extend a command.
 HESITATION_NS = to_ns(0.9)  # "Gira" alone turns right round, so it waits this long for its side.
 SYLLABLE_NS = to_ns(0.25)  # With no more than this beside a nearer voice, its utterance held no other.
+SAME_SENTENCE_NS = to_ns(0.7)  # A longer pause more often parts two sentences.
+NEXT_STEP_NS = to_ns(3.0)  # A "y luego" that comes later may follow a step that went unheard.
 NO_VOICE = Phrase("no oí ninguna voz", "I heard no voice")
 
 _SILENCE = bytes(2 * CHUNK_SAMPLES)
@@ -48,6 +50,9 @@ class Listener:
         self._amid_talk: Hearing | None = None
         """The nearer voice's last command."""
         self._now_ns = self._commanded_until_ns = 0
+        self._not_understood: Utterance | None = None
+        self._ordered_ns: int | None = None
+        """The end of the last order, if nothing that was not understood has followed it."""
 
     @property
     def pending(self) -> bool:
@@ -81,6 +86,7 @@ class Listener:
         """Drops the open utterance, and what is known of the room."""
         self._segmenter, self._nearer_voice = Segmenter(), NearerVoice()
         self._earlier = self._held = self._early = self._amid_talk = None
+        self._not_understood = self._ordered_ns = None
 
     def stream(self, chunks: Iterable[bytes]) -> Iterator[Hearing]:
         """The hearings in a whole recording. Nobody waits for them, so none is given early."""
@@ -110,6 +116,7 @@ class Listener:
             return _beyond(nearer, hearing) if hearing else None
         if utterance:
             self._earlier = result
+            self._note(result)
         if hearing and hearing.alone().commands:
             self._commanded_until_ns = hearing.end_ns
         if not early:
@@ -137,7 +144,8 @@ class Listener:
         is_heard = whole and start_ns <= whole.onset_ns and whole.end_ns <= end_ns
         if is_heard or utterance.onset_ns < self._commanded_until_ns:
             return None
-        if not (result := self._hear(utterance)) or not result[1].alone().meant:
+        self._note(result := self._hear(utterance))
+        if not result or not result[1].alone().meant:
             return None
         sound, hearing = result
         given = self._early if self._early and self._early.end_ns > utterance.onset_ns else None
@@ -182,7 +190,27 @@ class Listener:
             if joined and _extends(joined, before.alone().commands):
                 return whole, _in_place_of(before, joined)
         hearing = interpret(self._engine.recognise(utterance.samples), utterance, before, self._vocabulary)
+        if hearing and self._lacks_start(utterance, hearing):
+            hearing = hearing.as_fragment()
         return (utterance, hearing) if hearing else None
+
+    def _lacks_start(self, utterance: Utterance, hearing: Hearing) -> bool:
+        """Whether it goes on from words that were not understood, or with "y luego" from no order."""
+        if parser.begins_with_link(hearing.transcript, self._vocabulary):
+            return self._ordered_ns is None or utterance.onset_ns - self._ordered_ns > NEXT_STEP_NS
+        lost = self._not_understood
+        is_next = lost is not None and 0 <= utterance.onset_ns - lost.end_ns <= SAME_SENTENCE_NS
+        return bool(lost and is_next and utterance.peak_db - lost.peak_db < NEARER_DB)
+
+    def _note(self, result: _Result) -> None:
+        """Remembers an utterance that is over, for the one that may go on from it."""
+        if not result:
+            return
+        reading = result[1].alone()
+        if reading.commands:
+            self._ordered_ns, self._not_understood = result[1].end_ns, None
+        elif not (reading.meant or reading.attention or reading.answer is not None):
+            self._ordered_ns, self._not_understood = None, result[0]
 
     def _may_extend(self, first: Utterance, hearing: Hearing, second: Utterance) -> bool:
         """Whether `first` may be the start of a command of which `second` is the rest."""

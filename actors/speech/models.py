@@ -44,4 +44,4 @@ MODELS = {
     f"whisper-{size}": Model(f"whisper-{size}-int8", sha256, partial(_fetch_whisper, size))
     for size, sha256 in _WHISPER_SHA256.items()
 } | {"vosk-es": Model(_VOSK, _VOSK_SHA256, partial(fetch_zip, _VOSK_URL, _VOSK_SHA256))}
-DEFAULT = ["whisper-base"]
+DEFAULT = ["whisper-base", "whisper-small"]

@@ -4,7 +4,7 @@ import heapq
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -137,6 +137,13 @@ class Respeller:
             for at in np.argsort(costs)[:MENDINGS]
         ]
         return [each for each in near[:MENDINGS] if each[0] <= MENDED_SHARE * len(sounds)]
+
+
+def distances(heard: str, pronunciations: Sequence[str]) -> list[float]:
+    """The cost of the sounds that must change in `heard` to give each pronunciation."""
+    inventory = _Inventory(set(pronunciations))
+    costs = dict(zip(inventory.ranked, inventory.distances(heard).tolist(), strict=True))
+    return [costs[each] for each in pronunciations]
 
 
 class _Inventory:

@@ -41,7 +41,7 @@ class Segmenter:
         elif not self._is_drafted and self._has_paused(DRAFT_PAUSE):
             self.draft = None if self._endpointer.overlong else self._endpointer.utterance()
             self._is_drafted = True
-        if self._endpointer.pause < FINAL_PAUSE:
+        if self._endpointer.pause < FINAL_PAUSE + self._endpointer.margin:
             return None
         self._endpointer.close()
         utterance, self.draft = self.draft, None
@@ -50,4 +50,5 @@ class Segmenter:
     def _has_paused(self, chunks: int) -> bool:
         pause, faded = self._endpointer.pause, self._endpointer.faded
         echo = faded - pause if faded - pause <= 2 * ECHO else 0  # A longer one is a farther voice.
-        return pause + min(echo, ECHO) >= chunks and not self._endpointer.resuming
+        needed = chunks + self._endpointer.margin
+        return pause + min(echo, ECHO) >= needed and not self._endpointer.resuming

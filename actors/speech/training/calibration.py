@@ -61,10 +61,10 @@ def loss(coefficients: np.ndarray, examples: list[Example]) -> tuple[float, np.n
     return total, gradient
 
 
-def fit(examples: list[Example], least: ArrayLike = -np.inf) -> np.ndarray:
-    """The weights of a multinomial logistic regression, none of which is below its `least`."""
+def fit(examples: list[Example], least: ArrayLike = -np.inf, most: ArrayLike = np.inf) -> np.ndarray:
+    """The weights of a multinomial logistic regression, each between its `least` and its `most`."""
     start = np.zeros(examples[0].features.shape[1])
-    return minimize(loss, start, (examples,), jac=True, method="L-BFGS-B", bounds=Bounds(least)).x
+    return minimize(loss, start, (examples,), jac=True, method="L-BFGS-B", bounds=Bounds(least, most)).x
 
 
 def heard(

@@ -1,7 +1,9 @@
 """The Whisper engine: it transcribes freely, and weighs the commands that sound like the transcript."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,36 +13,69 @@ from actors.language.vocabulary import Vocabulary
 from actors.speech.engine import Recognition, probabilities
 from actors.speech.whisper import phonemes
 from actors.speech.whisper.hypotheses import Features, Proposer
-from actors.speech.whisper.model import NOISE_FROM, Transcript, WhisperModel, unpadded_frames
+from actors.speech.whisper.model import Transcript, WhisperModel, unpadded_frames
 from actors.speech.whisper.prompt import prompt
+from actors.speech.whisper.second_opinion import SecondOpinion
 from schemas.errors import InputError
 from schemas.evidence import SURE
 from schemas.media import SAMPLE_RATE_HZ
 
 WEIGHTS = Features(
-    bias=-0.04,
-    length=2.02,
-    edit_cost=-0.91,
-    confident_edit_cost=-1.58,
-    verbatim=5.25,
+    bias=-1.91,
+    length=2.43,
+    edit_cost=-0.31,
+    confident_edit_cost=-1.23,
+    verbatim=5.39,
     rarity=-5.5,
-    misfit=-0.98,
-    over_transcript=0.19,
-    weakest=0.58,
-    leftover=0.19,
-    no_speech=-2.58,
-    extra_closure=-5.2,
+    misfit=-0.28,
+    over_transcript=0.27,
+    weakest=0.62,
+    leftover=0.35,
+    no_speech=-2.62,
+    extra_closure=-4.81,
+    other_ending=-1.38,
+    unexplained=-1.67,
 )
 """Of the multinomial logistic model that gives a phrase's log odds against "no command".
 
 benchmarks/speech_training/calibration.py fits them."""
+WEIGHTS_OF_TWO = Features(
+    bias=-1.83,
+    length=2.12,
+    edit_cost=-1.73,
+    confident_edit_cost=-1.14,
+    verbatim=5.32,
+    rarity=-5.5,
+    misfit=0.0,
+    over_transcript=0.27,
+    weakest=0.51,
+    leftover=0.08,
+    no_speech=-4.33,
+    extra_closure=-5.36,
+    other_ending=-1.45,
+    unexplained=-1.32,
+)
+"""The same, with a second opinion's transcript too."""
+PARTIAL_LOG_ODDS = 0.5
+"""The most for a phrase that may be only part of what was said: enough to stop, and too little to move."""
+
+
+class _Pass(NamedTuple):
+    """What the model made of some sound."""
+
+    samples: np.ndarray
+    transcript: Transcript
+    posteriors: np.ndarray
+    recognition: Recognition
 
 
 class Whisper:
     """An `Engine` on the model in `folder`. `trained` holds a phoneme classifier for each size of Whisper."""
 
-    def __init__(self, folder: Path, words: Vocabulary, trained: Path) -> None:
-        self._model = WhisperModel(folder, prompt(words))
+    def __init__(
+        self, folder: Path, words: Vocabulary, trained: Path, second: SecondOpinion | None = None
+    ) -> None:
+        self._model, self._second = WhisperModel(folder, prompt(words)), second
         self._vocabulary = words
         self._proposer = Proposer(words)
         # This also pays for the slow first pass, before the first tick.
@@ -55,35 +90,50 @@ class Whisper:
 
     def recognise(self, samples: np.ndarray) -> Recognition:
         """Whisper also writes down a farther voice. So what is no command is heard again without that."""
-        whole, posteriors = self._hear(samples)
+        best = whole = self._hear(samples)
+        text = whole.recognition.transcript
         is_settled = (
-            _is_sure(whole)
-            or parser.holds_stop(whole.transcript, self._vocabulary)
-            or parser.negates(whole.transcript, self._vocabulary.language)
+            whole.recognition.chance >= SURE
+            or parser.holds_stop(text, self._vocabulary)
+            or parser.negates(text, self._vocabulary.language)
         )
-        if is_settled or (nearer := phonemes.without_farther_voice(samples, posteriors)) is None:
-            return whole
-        return trimmed if _is_sure(trimmed := self._hear(nearer)[0]) else whole
+        nearer = None if is_settled else phonemes.without_farther_voice(samples, whole.posteriors)
+        if nearer is not None:
+            best = max(whole, self._hear(nearer), key=lambda each: each.recognition.chance)
+        heard = self._reconsider(best)
+        return heard if best is whole or heard.chance >= SURE else whole.recognition
 
-    def _hear(self, samples: np.ndarray) -> tuple[Recognition, np.ndarray]:
-        """Also gives the phonemes' posteriors."""
+    def _hear(self, samples: np.ndarray) -> _Pass:
         encoded = self._model.encode(samples)
         transcript = self._model.transcribe(encoded, len(samples))
         posteriors = phonemes.posteriors(self._classifier, unpadded_frames(encoded, len(samples)))
-        if transcript.no_speech_probability >= NOISE_FROM or not pronounce(transcript.text):
-            return Recognition("", {}), posteriors
-        frames = phonemes.relative_log_posteriors(posteriors, samples)
-        phrases = self.weigh(transcript, frames, phonemes.closures(samples))
-        return Recognition(transcript.text, phrases), posteriors
+        return _Pass(samples, transcript, posteriors, self._recognition([transcript], samples, posteriors))
 
-    def weigh(self, transcript: Transcript, frames: np.ndarray, closures: int) -> dict[str, float]:
+    def _reconsider(self, first: _Pass) -> Recognition:
+        if not self._second or not self._second.is_needed(first.recognition, first.samples):
+            return first.recognition
+        transcripts = [first.transcript, self._second.transcribe(first.samples)]
+        return self._recognition(transcripts, first.samples, first.posteriors)
+
+    def _recognition(
+        self, transcripts: Sequence[Transcript], samples: np.ndarray, posteriors: np.ndarray
+    ) -> Recognition:
+        if not are_speech(transcripts):
+            return Recognition("", {})
+        frames = phonemes.relative_log_posteriors(posteriors, samples)
+        return Recognition(transcripts[0].text, self.weigh(transcripts, frames, phonemes.closures(samples)))
+
+    def weigh(self, transcripts: Sequence[Transcript], frames: np.ndarray, closures: int) -> dict[str, float]:
         """The probability of the best wording of each meaning. See `Proposer.hypotheses`."""
+        weights = WEIGHTS if len(transcripts) == 1 else WEIGHTS_OF_TWO
         best: dict[object, tuple[float, str]] = {}
-        for phrase, features in self._proposer.hypotheses(transcript, frames, closures).items():
-            meaning, log_odds = self._proposer.meaning(phrase), float(np.dot(WEIGHTS, features))
+        for phrase, features in self._proposer.hypotheses(transcripts, frames, closures).items():
+            meaning, log_odds = self._proposer.meaning(phrase), float(np.dot(weights, features))
+            log_odds = min(log_odds, PARTIAL_LOG_ODDS) if features.unexplained else log_odds
             best[meaning] = max(best.get(meaning, (-math.inf, "")), (log_odds, phrase))
         return probabilities({phrase: odds for odds, phrase in best.values()})
 
 
-def _is_sure(recognition: Recognition) -> bool:
-    return max(recognition.phrases.values(), default=0) >= SURE
+def are_speech(transcripts: Sequence[Transcript]) -> bool:
+    """Whether each holds Spanish sounds."""
+    return all(each.is_speech and pronounce(each.text) for each in transcripts)

@@ -32,6 +32,10 @@ class Transcript(NamedTuple):
     log_probability: float
     no_speech_probability: float
 
+    @property
+    def is_speech(self) -> bool:
+        return self.no_speech_probability < NOISE_FROM and bool(split(self.text))
+
 
 def unpadded_frames(encoded: ctranslate2.StorageView, samples: int) -> np.ndarray:
     """The encoder's frames, one each 20 ms, less those of the padding."""
@@ -87,10 +91,12 @@ class WhisperModel:
 
     def _said_once(self, tokens: list[int]) -> list[int]:
         """In a short window Whisper is apt to go on repeating a short phrase, up to its limit of tokens."""
-        whole = "".join(split(self._text(tokens)))
+        whole = "".join(words := split(self._text(tokens)))
         for length in range(1, len(tokens)):
-            phrase = "".join(split(self._text(tokens[:length])))
-            if 3 <= len(phrase) <= len(whole) - 2 and (phrase * len(whole)).startswith(whole):
+            phrase = "".join(once := split(self._text(tokens[:length])))
+            # The last letters of "da vuelta a la izquierda" are no new start.
+            starts_anew = 2 * len(phrase) <= len(whole) or words[: len(once)] == once
+            if 3 <= len(phrase) <= len(whole) - 2 and starts_anew and (phrase * len(whole)).startswith(whole):
                 return tokens[:length]
         return tokens
 

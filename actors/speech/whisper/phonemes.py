@@ -20,12 +20,15 @@ MIN_POSTERIOR = 0.01  # No frame alone may count against a phrase by more than t
 STRAY_COST = 2.0  # For each frame of a sound before or after the phrase.
 STRAY_DB = (-16, -4)  # Against the peak. The cost grows from nothing between these: a far voice is no fault.
 MOMENT = 3  # Frames. A sound lasts this long, and a slip of the classifier seldom does.
+SYLLABLE_FRAMES = 7  # An echo or a drawn-out vowel leaves fewer over.
+ENDING_FRAMES = 5  # Of another sound, as the n of "buscan". One right order in a hundred has as many.
 MARGIN = 6  # Frames kept on each side of the nearer voice.
 PAUSE_FROM = 0.9  # A frame that is this likely to be silence is left out, so a phrase may pause anywhere.
 # Against the peak. The b, d and g between vowels fall by 10 to 30 dB, and p, t and k further.
 VOWEL_DB = -15
 CLOSURE_DB = -35
 FARTHER_DB = -28  # Whisper takes little notice of a voice below this.
+NOISY_DB = -21  # Of the pauses. It is reached with noise about 5 dB below the speech.
 ABOVE_NOISE_DB = 8  # Steady noise does not swing so far.
 HISS_HZ, HISS_DB, HISS_FRAMES = 3500, 20, 4  # An s has most of its power above this, well over the noise's.
 SYLLABLE_HOPS = 6  # Of 10 ms: the shortest vowel.
@@ -49,6 +52,8 @@ class Alignment(NamedTuple):
     """Of the sound that was least heard, at its clearest frame."""
     leftover: float
     """For each frame of its worst moment."""
+    is_partial: bool
+    """The same voice goes on before or after the phrase, or ends it with other sounds."""
 
 
 def load(path: Path) -> Perceptron:
@@ -113,7 +118,7 @@ class Phrases:
             fits, starts = padded[np.arange(len(path)), path], np.flatnonzero(np.diff(path, prepend=-1))
             weakest = np.maximum.reduceat(fits, starts)[path[starts] != SILENCE].min()
             leftover = np.convolve(fits, np.ones(MOMENT), "valid").min() / MOMENT
-            found.append(Alignment(float(total), float(weakest), float(leftover)))
+            found.append(Alignment(float(total), float(weakest), float(leftover), _is_partial(padded, path)))
         return found
 
     def _padded(self, frames: np.ndarray) -> np.ndarray:
@@ -123,11 +128,26 @@ class Phrases:
         return np.concatenate([silent, frames, silent])
 
 
+def _is_partial(frames: np.ndarray, path: np.ndarray) -> bool:
+    spoken = np.flatnonzero(path != SILENCE)
+    is_stray = (path == SILENCE) & (frames[:, SILENCE] < -STRAY_COST / 2)
+    strays = max(map(np.count_nonzero, np.split(is_stray, spoken[:1])))
+    last_starts = np.flatnonzero(np.diff(path[: spoken[-1] + 1], prepend=-1))[-1]
+    ending = frames[last_starts : spoken[-1] + 1 + SYLLABLE_FRAMES].argmax(axis=1)
+    others = np.count_nonzero((ending != SILENCE) & (ending != path[spoken[-1]]))
+    return bool(strays >= SYLLABLE_FRAMES or others >= ENDING_FRAMES)
+
+
 def closures(samples: np.ndarray) -> int:
     """How often the sound stops dead between two vowels. `align` takes no notice of such pauses."""
     level_db = _level_db(samples)
     dips_db = np.minimum.reduceat(level_db, np.flatnonzero(level_db > VOWEL_DB))[:-1]
     return int(np.count_nonzero(dips_db < CLOSURE_DB))
+
+
+def is_noisy(samples: np.ndarray) -> bool:
+    """Whether the noise is loud enough to hide consonants."""
+    return bool(np.quantile(_level_db(samples), 0.1) > NOISY_DB)
 
 
 def _hisses(samples: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from actors.speech.listener import Listener
 from actors.speech.training import augmentation
 from actors.speech.training.clips import Clip, chunked
 from graph.testing import Bench
-from schemas.evidence import describe_all
+from schemas.evidence import START_LOST, describe_all
 
 RATE = 16_000
 
@@ -159,3 +159,50 @@ def test_an_order_over_talk_that_never_pauses_is_heard_once_and_soon(demo, whisp
     ((hearing, time_s),) = [each for each in live(mixed, whisper, words) if each[0].alone().commands]
     assert describe_all(hearing.alone().commands) == order
     assert time_s - 3 - len(speech) / RATE < 2  # The talk goes on for 3 s.
+
+
+class InTurn:
+    """Hears these texts in the short sounds, one after another, and talk in a long one."""
+
+    def __init__(self, *texts):
+        self.texts = iter(texts)
+
+    def recognise(self, samples):
+        text = next(self.texts) if len(samples) < 1.6 * RATE else "hola"
+        return Recognition(text, {} if text == "hola" else {text: 0.99})
+
+
+@pytest.mark.parametrize(
+    ("first", "gain", "pause_s", "second", "orders"),
+    [
+        ("hola", 1, 0.55, "gira a la derecha", []),
+        ("hola", 1, 0.55, "alto", ["stop"]),
+        ("hola", 0.2, 0.55, "gira a la derecha", ["right"]),
+        ("hola", 1, 1.5, "gira a la derecha", ["right"]),
+        ("hola", 1, 1.5, "y luego gira a la derecha", []),
+        ("sube", 1, 1.5, "y luego gira a la derecha", ["raise", "right"]),
+        ("sube", 1, 5, "después gira a la derecha", ["raise"]),
+    ],
+)
+def test_an_order_whose_beginning_may_be_lost_moves_nothing(
+    demo, words, first, gain, pause_s, second, orders
+):
+    word = trimmed(demo("explora").samples())
+    samples = spoken(gain * word, np.zeros(round(pause_s * RATE)), word)
+    fusion = Bench(Fusion())
+    for hearing, time_s in live(samples, InTurn(first, second), words):
+        fusion.run(time_s - fusion.actor.now_s)
+        fusion.send("evidence", hearing.evidence, hearing.end_ns / 1e9)
+    assert [describe_all(order.commands) for order in fusion.sent["orders"]] == orders
+    is_obeyed = bool(orders) and orders[-1] != "raise"
+    assert (fusion.sent["verdicts"][-1].reason == START_LOST) != is_obeyed
+
+
+def test_in_loud_noise_a_weak_ending_is_kept(demo, words):
+    speech = trimmed(demo("explora").samples())
+    lengths_s = []
+    for snr_db in (20, 0):
+        mixed = augmentation.mix(np.pad(speech, 3 * RATE), hum(9), snr_db, np.random.default_rng(0))
+        ((hearing, _),) = live(mixed, recorder := Recorder(), words)
+        lengths_s.append(recorder.lengths_s[-1] - (hearing.end_ns - hearing.evidence.onset_ns) / 1e9)
+    assert lengths_s[1] > lengths_s[0] + 0.6

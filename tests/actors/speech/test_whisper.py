@@ -7,13 +7,16 @@ import pytest
 
 from actors.language import parser, vocabulary
 from actors.language.es.phonetics import SOUNDS, most_closures, pronounce
+from actors.language.text import split
 from actors.media.recordings import audio_chunks
 from actors.speech import engines, listener, spectra
+from actors.speech.engine import Recognition
 from actors.speech.respelling import Respeller
 from actors.speech.training import augmentation
 from actors.speech.training.clips import Clip, chunked, listed
 from actors.speech.whisper import phonemes
-from actors.speech.whisper.model import Transcript
+from actors.speech.whisper.model import Transcript, WhisperModel
+from actors.speech.whisper.second_opinion import SecondOpinion
 from schemas.evidence import SURE, describe_all
 
 CLIPS = ["avanza-medio-metro", "gira-a-la-izquierda", "gira-a-la-derecha", "alto", "explora"]
@@ -138,11 +141,11 @@ def test_sounds_that_were_left_out_are_no_command(data, hear, kind):
         assert hear(Clip(path, "", "", ()).samples()) == []
 
 
-def heard_as(whisper, transcript, sounds):
+def heard_as(whisper, transcript, sounds, *more):
     """Each meaning's probability, if Whisper wrote `transcript` and its encoder heard `sounds` clearly."""
     posteriors = np.eye(1 + len(SOUNDS))[np.repeat([0, *phonemes.classes(pronounce(sounds)), 0], 5)]
     frames = phonemes.relative_log_posteriors(posteriors, np.sin(np.arange(320 * len(posteriors)) / 4))
-    phrases = whisper.weigh(Transcript(transcript, -2.5, 0.02), frames, 0)
+    phrases = whisper.weigh([Transcript(text, -2.5, 0.02) for text in (transcript, *more)], frames, 0)
     return {describe_all(parser.parse(text, vocabulary.load()).commands): p for text, p in phrases.items()}
 
 
@@ -166,7 +169,66 @@ def test_a_clear_s_at_the_end_counts_though_the_classifier_misses_it(whisper):
     word = np.concatenate([np.zeros(1920), np.sin(np.arange(4 * 1920) / 4), np.zeros(2 * 1920)])
     hiss = np.pad(np.diff(np.random.default_rng(0).normal(0, 0.05, 1922), 2), (5 * 1920, 1920))
     alone, with_s = (
-        whisper.weigh(Transcript("Siga", -3, 0.02), phonemes.relative_log_posteriors(posteriors, sound), 0)
+        whisper.weigh([Transcript("Siga", -3, 0.02)], phonemes.relative_log_posteriors(posteriors, sound), 0)
         for sound in (word, word + hiss)
     )
-    assert max(alone.values()) > 0.6 > max(with_s.values())
+    assert max(alone.values()) > 2 * max(with_s.values()) > 0
+
+
+@pytest.mark.parametrize(
+    ("transcript", "said"),
+    [
+        ("Ve a la sala.", "busca el vaso y luego ve a la sala"),
+        ("Muévete hacia atrás.", "muévete hacia atrás un metro"),
+        ("Sube, baja", "sube baja"),
+    ],
+)
+def test_an_order_of_which_whisper_dropped_words_moves_nothing(whisper, transcript, said):
+    assert max(heard_as(whisper, transcript, said).values()) < SURE
+
+
+def test_what_whisper_copies_from_its_prompt_after_an_order_is_dropped(whisper):
+    assert heard_as(whisper, "Retrocede, izquierda, derecha,", "retrocede")["backward"] >= SURE
+
+
+def test_a_second_transcript_settles_a_doubt_either_way(whisper):
+    assert heard_as(whisper, "Quita", "gida")["turn_around"] < SURE
+    assert (
+        heard_as(whisper, "Quita", "gida", "Gira")["turn_around"]
+        > heard_as(whisper, "Quita", "gida")["turn_around"]
+    )
+    assert heard_as(whisper, "Enfrente", "enfrenta", "Enfrentan")["forward"] < SURE
+    assert "forward" not in heard_as(whisper, "Avance", "avance", "No avances")
+
+
+def test_the_second_opinion_is_asked_only_in_doubt_or_noise_and_never_holds_up_a_stop(demo, words):
+    second, clean = (
+        SecondOpinion(engines.locate(engines.SECOND_OPINION, "")[0], words),
+        demo("explora").utterance(),
+    )
+    rng = np.random.default_rng(0)
+    noisy = augmentation.mix(clean, np.convolve(rng.normal(size=16_000), np.ones(12)), 0, rng)
+    cases = [
+        ("explora", 0.99, clean),
+        ("explora", 0.9, clean),
+        ("explora", 0.99, noisy),
+        ("alto", 0.6, noisy),
+    ]
+    asked = [second.is_needed(Recognition(text, {text: p}), samples) for text, p, samples in cases]
+    assert asked == [False, True, True, False]
+    assert not second.is_needed(Recognition("Arto", {"alto": 0.6}), noisy)
+    assert split(second.transcribe(clean).text) == ("explora",)
+
+
+def test_a_copy_of_ones_own_needs_no_other_download():
+    assert list(engines.fetch("whisper", "")) == ["whisper", "whisper-small"]
+    assert list(engines.fetch("whisper", str(engines.locate("whisper", "")[0]))) == ["whisper"]
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [("Sube, sube, su", "Sube"), ("Da vuelta a la izquierda", "Da vuelta a la izquierda")],
+)
+def test_only_a_repetition_is_cut_from_a_transcript(written, kept):
+    model = WhisperModel(engines.locate("whisper", "")[0], "")
+    assert model._text(model._said_once(model._tokens(written))) == kept
