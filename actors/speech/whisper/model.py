@@ -42,6 +42,13 @@ def unpadded_frames(encoded: ctranslate2.StorageView, samples: int) -> np.ndarra
     return np.array(encoded)[0, : samples // (2 * spectra.HOP)]
 
 
+def _loops_on(phrase: tuple[str, ...], words: tuple[str, ...]) -> bool:
+    """Whether `words` say the phrase twice, and then only its words in any order. The last may be cut."""
+    if not phrase or words[: 2 * len(phrase)] != 2 * phrase:
+        return False
+    return set(words[:-1]) <= set(phrase) and any(word.startswith(words[-1]) for word in phrase)
+
+
 class WhisperModel:
     """The converted model in `folder`. Its decoder expects the words of `prompt`."""
 
@@ -97,6 +104,8 @@ class WhisperModel:
             # The last letters of "da vuelta a la izquierda" are no new start.
             starts_anew = 2 * len(phrase) <= len(whole) or words[: len(once)] == once
             if 3 <= len(phrase) <= len(whole) - 2 and starts_anew and (phrase * len(whole)).startswith(whole):
+                return tokens[:length]
+            if _loops_on(once, words):
                 return tokens[:length]
         return tokens
 

@@ -227,7 +227,12 @@ def test_a_copy_of_ones_own_needs_no_other_download():
 
 @pytest.mark.parametrize(
     ("written", "kept"),
-    [("Sube, sube, su", "Sube"), ("Da vuelta a la izquierda", "Da vuelta a la izquierda")],
+    [
+        ("Sube, sube, su", "Sube"),
+        ("Avanza un metro, avanza un metro, avanza, avanza un me", "Avanza un metro"),
+        ("Avanza, avanza, alto", "Avanza, avanza, alto"),
+        ("Da vuelta a la izquierda", "Da vuelta a la izquierda"),
+    ],
 )
 def test_only_a_repetition_is_cut_from_a_transcript(written, kept):
     model = WhisperModel(engines.locate("whisper", "")[0], "")
