@@ -54,12 +54,13 @@ from schemas.errors import InputError
 from schemas.evidence import STOP, Commands
 from schemas.hands import REPETITIONS, WordExamples
 from schemas.media import FRAME_NS
-from schemas.message import SECOND_NS
+from schemas.message import SECOND_NS, to_ns
 
 ORDERS = (
     "ve a la cocina", "ve a la sala", "ve a la puerta", "gira a la izquierda", "gira a la derecha",
     "avanza un metro", "retrocede un metro", "busca el vaso", "busca la pelota", "da media vuelta",
 )  # fmt: skip
+WITHIN_NS = to_ns(0.3)  # From a sign's onset to a moment of its own clip. Its order may come in a later one.
 
 VOCABULARY, TEACHER = vocabulary.load(""), teacher_for("")
 # Each recording has a fresh reader, which would parse the same ten orders again.
@@ -188,8 +189,8 @@ def unbroken(signs: dict[str, WordSign], played: list[tuple[str, Path]]) -> Iter
     frames = [(at, body) for at, (_, bodies) in enumerate(kept) for _, body in bodies]
     moved: list[list[str]] = [[] for _ in kept]
     for time_ns, event in read(signs, [(step * FRAME_NS, body) for step, (_, body) in enumerate(frames)]):
-        middle = (event.onset_ns + time_ns) // 2 // FRAME_NS
-        moved[frames[middle][0]] += moves([(time_ns, event)])
+        within_ns = min((event.onset_ns + time_ns) // 2, event.onset_ns + WITHIN_NS)
+        moved[frames[within_ns // FRAME_NS][0]] += moves([(time_ns, event)])
     return zip((word for word, _ in kept), moved, strict=True)
 
 
