@@ -116,7 +116,7 @@ def main(counts: dict[Callable[[Run, int], dict[str, Any]], int], about: str) ->
     options = parser.parse_args()
     mission, count = missions[options.mission]
     lines = options.results.read_text().splitlines() if options.results and options.results.exists() else []
-    name = f"{options.mission} {options.robot}"
+    name = f"{Path(parser.prog).stem} {options.mission} {options.robot}"  # `house` has an errand too.
     done = {row.pop("seed"): row for row in map(json.loads, lines) if row.pop("mission") == name}
     seeds = range(options.first_seed, options.first_seed + (options.count or count))
     for seed in seeds:
