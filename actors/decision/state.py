@@ -260,7 +260,11 @@ class RobotState:
 
     def backing_m_s(self, speed_m_s: float) -> float:
         """Blind behind, it brakes for anything that it remembers there, however old or distant it was."""
-        behind = self.map.remembered(self.pose.at) * cmath.rect(1, -self.pose.heading_rad)
+        pose = self.pose
+        if self.doing and self.doing.action == "backward":
+            behind = self.map.behind(pose.at, pose.heading_rad, self.base.back_m)
+        else:  # It backs only a step, and mostly the way that it came.
+            behind = self.map.remembered(pose.at) * cmath.rect(1, -pose.heading_rad)
         return self.reflex.limit_speed(speed_m_s, behind)
 
     def obstacles_off_known_floor(self, beyond_m: float) -> np.ndarray:

@@ -197,6 +197,15 @@ class ObstacleMap:
         offsets = np.concatenate([self._seen["at"], self._heard["at"]]) - point
         return offsets[abs(offsets) < (within_m or self._near_m)]
 
+    def behind(self, point: complex, heading_rad: float, back_m: float) -> np.ndarray:
+        """Every mark in a base's frame. One behind it is as near as the camera's error allows."""
+        marks = _joined(self._seen, self._heard)
+        offsets = (marks["at"] - point) * cmath.rect(1, -heading_rad)
+        errors_m = (
+            (self._scan.error_per_m2 if self._scan else 0.0) * marks["from_m"] ** 2 * (marks["axis"] == 0)
+        )
+        return offsets + np.clip(-back_m - offsets.real, 0, errors_m)
+
     def clear(self, point: complex, radius_m: float) -> None:
         """Forgets the marks round a point. What is really there is soon sensed again."""
         self._seen, self._heard = (

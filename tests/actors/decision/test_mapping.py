@@ -180,6 +180,14 @@ def test_a_route_goes_round_a_marker_that_the_map_lacks():
     assert abs(navigator._follower.path - 1).min() > 0.25
 
 
+@pytest.mark.parametrize("away_m", np.arange(1.5, 2.2, 0.1))
+def test_a_wall_that_was_seen_from_afar_is_never_nearer_than_it_backs_by(away_m):
+    obstacles = ObstacleMap(BASE, Coverage())
+    obstacles.see(scan(ACROSS, sensors=SensorPose(complex(0.6 - away_m), 0.0)))
+    behind = obstacles.behind(-0.4 + 0j, math.pi, BASE.back_m)
+    assert -1.02 < behind.real[abs(behind.imag) < 0.2].max() < -0.3
+
+
 def test_a_doubtful_wall_is_tried_at_its_gap():
     wall, coverage = 2 + 1j * np.r_[-3:1:0.04, 1.2:3:0.04], Coverage()
     coverage.stand(0j, 2)
