@@ -21,7 +21,7 @@ from benchmarks.simulated_runs import Timed, simulate
 from schemas.world import Wall, World
 from sim.random_world import draw_looks
 
-FIRST_SEED = 7000  # Tuning used seeds below this.
+FIRST_SEED = 10000  # Tuning used seeds below this.
 EXPLORE_S = 120
 ERRAND_S = 300
 CORRIDOR_S = 12
