@@ -2,8 +2,8 @@
 
 landmarks   ten signs of `lsm_words` taught from three clips each, against all its other clips
 strangers   movements from ordinary signing on video, with such profiles
-fit         the weights of a sign's limit. The two jobs above fit them without each sign's own word
-german      movements from `dgs_words`, with such profiles and the shipped weights
+fit         the weights of a sign's limit, on `dgs_words`
+german      movements from `dgs_words`, with such profiles
 video       signs taught from altered copies of a video, and read from other copies by the whole recogniser
 speed       CPU time beside MediaPipe's Holistic, which `--mediapipe PYTHON` runs
 """
@@ -17,7 +17,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import av
@@ -83,18 +83,8 @@ def signs_of(taught: dict[str, WordExamples]) -> dict[str, WordSign]:
     return {word: prepared(examples) for word, examples in taught.items()}
 
 
-def held_out(cache_folder: Path | None) -> Callable[[dict[str, list[Path]]], dict[str, WordSign]]:
-    """A way to teach by which each sign's limit has weights that were fitted without its word."""
-    weights = cache(partial(word_signs_limits.fitted, word_signs_limits.lessons(cache_folder)))
-
-    def signs_from(shown: dict[str, list[Path]]) -> dict[str, WordSign]:
-        return {word: WordSign(examples, weights(word)) for word, examples in teach(shown).items()}
-
-    return signs_from
-
-
 def fit(options: argparse.Namespace) -> None:
-    print(word_signs_limits.fitted(word_signs_limits.lessons(options.cache)))
+    print(word_signs_limits.fitted(options.cache))
 
 
 def draws(count: int) -> Iterator[tuple[str, dict[str, list[Path]], np.random.Generator]]:
@@ -145,7 +135,7 @@ def end_ns(bodies: Bodies) -> int:
 
 def landmarks(options: argparse.Namespace) -> None:
     tally: dict[str, list[bool]] = defaultdict(list)
-    signs_from, delays_ms, faults = held_out(options.cache), [], Counter[tuple[str, ...]]()
+    delays_ms, faults = [], Counter[tuple[str, ...]]()
 
     def judge(setting: str, word: str, shown: dict[str, list[Path]], moved: list[str]) -> None:
         wrong = set(moved) - {word, PARTS.get(word)}
@@ -158,7 +148,7 @@ def landmarks(options: argparse.Namespace) -> None:
             faults[word, *moved] += 1
 
     for session, shown, rng in draws(options.draws):
-        signs = signs_from(shown)
+        signs = signs_of(teach(shown))
         rest = [(word, path) for word, paths in clips_of(session).items() for path in paths]
         rest = [(word, path) for word, path in rest if path not in shown.get(word, ())]
         for word, path in rest:
@@ -195,13 +185,17 @@ def unbroken(signs: dict[str, WordSign], played: list[tuple[str, Path]]) -> Iter
 
 
 def strangers(options: argparse.Namespace) -> None:
-    videos, signs_from = stranger_videos(options.cache), held_out(options.cache)
-    count_movements([*videos.items()], [signs_from(shown) for _, shown, _ in draws(options.draws)], shows)
+    count_movements([*stranger_videos(options.cache).items()], profiles_of(options.draws), shows)
 
 
 def german(options: argparse.Namespace) -> None:
-    profiles = [signs_of(teach(shown)) for _, shown, _ in draws(options.draws)]
-    count_movements([*german_clips()], profiles, lambda name, word: SHARED.get(name) == word)
+    count_movements(
+        [*german_clips()], profiles_of(options.draws), lambda name, word: SHARED.get(name) == word
+    )
+
+
+def profiles_of(count: int) -> list[dict[str, WordSign]]:
+    return [signs_of(teach(shown)) for _, shown, _ in draws(count)]
 
 
 def count_movements(

@@ -28,21 +28,19 @@ class Traits(NamedTuple):
     still: float
     """From 0 to 1 as a one-handed sign moves less. Other signing often pauses on such a hand."""
     two_handed: float
-    seen: float
-    """The share of it in which the hands were seen, and not only guessed from the arms."""
     short: float
     """From 0 to 1 as it has fewer steps."""
 
 
 # From `python -m benchmarks.word_signs fit`.
-LIMIT_WEIGHTS = Traits(base=0.33, spread=0.57, still=-0.02, two_handed=0.07, seen=0.11, short=-0.1)
+LIMIT_WEIGHTS = Traits(base=0.6, spread=0.38, still=-0.08, two_handed=0.0, short=-0.19)
 
 
 class WordSign:
     """Made from what a profile stores. Raises `ValueError` if that is no usable sign."""
 
-    def __init__(self, examples: WordExamples, limit_weights: Traits = LIMIT_WEIGHTS) -> None:
-        self.meaning, self._limit_weights = examples.meaning, limit_weights
+    def __init__(self, examples: WordExamples) -> None:
+        self.meaning = examples.meaning
         self.repetitions = [postures.unpacked(each) for each in examples.repetitions]
         self.templates = [templates.template(each) for each in self.repetitions]
         if not all((template.seen > templates.PRESENT).any() for template in self.templates):
@@ -66,7 +64,7 @@ class WordSign:
     @cached_property
     def limit(self) -> float:
         """The distance within which signing is this sign."""
-        return min(UNLIKE, float(np.dot(self._limit_weights, traits_of(self.templates, self.apart))))
+        return min(UNLIKE, float(np.dot(LIMIT_WEIGHTS, traits_of(self.templates, self.apart))))
 
     def distance(self, signing: np.ndarray, either_hand: bool = True) -> float:
         """From the part of these postures that is most like the sign."""
@@ -90,7 +88,6 @@ def traits_of(examples: list[Features], apart: np.ndarray) -> Traits:
         spread=float(np.clip(spread, least, most)),
         still=still,
         two_handed=two_handed,
-        seen=float(np.mean([np.average(each.seen, weights=each.weights) for each in examples])),
         short=float(np.interp(np.mean([len(each.place) for each in examples]), LENGTHS, (1, 0))),
     )
 

@@ -19,7 +19,7 @@ from schemas.hands import DELETE, MAX_WORD_NAME, MAX_WORD_SIGNS, PALM, SEND, Wor
 from schemas.phrase import Phrase
 
 LONGEST_S = 6  # Of one repetition.
-ALIKE_MARGIN = 0.05  # Two signs are too alike if each is this far inside the other's limit.
+ALIKE_MARGIN = 0.15  # Two signs are too alike if each is this far inside the other's limit.
 HELD_SHARE = 0.7  # Of a sign's steps. A stop's shape that is held still for so much of it is a stop.
 ENDING_STEPS = 8  # Of a repetition: its last shape, and the way down to rest.
 HELD_STRAY = 0.25  # Palm lengths that a held hand's fingertips keep within.
