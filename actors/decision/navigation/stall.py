@@ -134,6 +134,8 @@ class StallDetector:
         """What the gripper holds stays still in the picture, and so tells nothing."""
         rgb = np.frombuffer(image.rgb, np.uint8).reshape(image.height_px, image.width_px, 3)
         view = rgb[self._first_row :, self._columns, 1].astype(np.int16)
+        if not len(view):  # A high camera sees no floor so near.
+            return
         if self._view is None or self._has_changed(view, self._view):
             self._view, telling = view, False
         else:
