@@ -7,7 +7,7 @@ import numpy as np
 import graph
 from actors.cpg.style import BUNDLED
 
-SEEDS = range(7000, 7005)  # No tuning used these.
+SEEDS = range(7000, 7030)  # No tuning used these. On bumps, one seed's speed is anything from a tenth to all.
 WALK_S = 10
 ENGINES = ("pybullet", "mujoco")
 LEGS = [f"leg_{segment}_{side}" for segment in range(8) for side in ("left", "right")]
@@ -19,6 +19,7 @@ GROUNDS = {
         "lose": np.random.default_rng(seed).choice(LEGS, 2, replace=False).tolist()
     },
 }
+SEEDED = ("bumps of 20 mm", "two legs lost")
 
 
 def speed_m_s(options: dict, seed: int) -> float:
@@ -38,7 +39,8 @@ def main() -> None:
         cells = []
         for engine in ENGINES:
             options = {"robot": robot, "gait": gait, "engine": engine}
-            speeds = [speed_m_s(options | GROUNDS[ground](seed), seed) for seed in SEEDS]
+            seeds = SEEDS if ground in SEEDED else SEEDS[:5]
+            speeds = [speed_m_s(options | GROUNDS[ground](seed), seed) for seed in seeds]
             cells.append(f"{statistics.fmean(speeds):.3f} ({min(speeds):.3f})")
         print(f"{robot}, {gait or 'usual'}, {ground}:", *cells, flush=True)
 

@@ -42,7 +42,7 @@ actors:
 options:
   robot: {set: body.robot, value: NAME|FILE, help: "millipede, quadruped, hexapod, car, or your own"}
   world: {set: body.world, value: FILE, help: "the simulated world, for its terrain"}
-  gait: {set: cpg.gait, value: sprint|FILE, help: "a walker's gait, such as tune writes"}
+  gait: {set: cpg.gait, value: sprint|rough|FILE, help: "a walker's gait, such as tune writes"}
   engine: {set: body.engine, value: pybullet|mujoco, help: the physics}
   slope: {set: body.slope_deg, value: DEGREES, help: uphill is positive}
   roughness: {set: body.roughness_m, value: METRES, help: the height of the bumps}

@@ -186,7 +186,7 @@ options:
     value: NAME
     help: the operator whose enrolled voice and signs to use
   robot: {set: body.robot, value: NAME|FILE, help: "millipede, car, elegoo, quadruped, hexapod, turtlebot, or your own"}
-  gait: {set: cpg.gait, value: sprint|FILE, help: "a walker's gait, such as tune writes"}
+  gait: {set: cpg.gait, value: sprint|rough|FILE, help: "a walker's gait, such as tune writes"}
   engine: {set: body.engine, value: pybullet|mujoco, help: the physics of a simulated or emulated body}
   gateway: {set: body.gateway, value: "HOST[:PORT]", help: "with --body hw, the robot's computer"}
   port: {set: body.serial_port, value: DEVICE, help: "with --body hw, the serial port of a robot on this computer"}

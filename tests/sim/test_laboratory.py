@@ -155,6 +155,11 @@ def test_the_bundled_sprint_goes_one_and_a_half_body_lengths_a_second(engine):
     assert walk(gait="sprint", engine=engine)["body_lengths_s"] > 1.5
 
 
+def test_the_bundled_gait_for_bumps_keeps_most_of_the_ordinary_speed_on_them():
+    speeds_m_s = [walk(gait="rough", roughness=0.02, seed=seed)["speed_m_s"] for seed in range(8000, 8008)]
+    assert np.mean(speeds_m_s) > 0.7 * walk()["speed_m_s"]
+
+
 def test_a_tuned_gait_still_walks_a_distance_and_stops_for_a_wall(tmp_path):
     (world := tmp_path / "wall.yaml").write_text("version: 1\nwalls: [{points: [[4, -5], [4, 5]]}]")
     with Session("robot", options={"world": world, "gait": "sprint"}) as session:

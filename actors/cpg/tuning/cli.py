@@ -35,8 +35,8 @@ from schemas.robots.legged import LeggedChassis
 TRIAL_S = 5  # Four seconds are measured, which is eight ordinary strides.
 CHECK_S, CHECK_SEEDS = 10, 3  # The best gaits are tried again for longer, on seeds that the search never had.
 FINALISTS = 3
-LUCK, LUCKY_REPEATS = 0.02, 3
-"""If the seed changes the usual speed by this share, as on rough ground, each gait is tried so many times."""
+LUCK, LUCKY_REPEATS, LUCKY_CHECK_SEEDS = 0.02, 3, 16
+"""If the seed changes the usual speed by this share, as on rough ground, each gait gets so many seeds."""
 AGREEMENT = 0.2  # The most by which the engines' speeds may differ, as a share of the first's.
 
 Gait = dict[str, float]
@@ -85,6 +85,7 @@ class _Trials:
         if len(self.ranges) < 2:
             raise InputError("tune needs two of the gait's parameters to be left unset.")
         self.seed, self.engine = plan.seed, plan.actors["body"].params["engine"]
+        self.check_seeds = CHECK_SEEDS
         self.pool = pool.Pool(journal, args, Uploads(), search.POPULATION)
 
     def _plan(self, gait: Gait, changes: dict[str, Any], **how: Any) -> Plan:
@@ -113,7 +114,7 @@ class _Trials:
         self, gaits: list[Gait], first_seed: int, changes: dict[str, Any] | None = None
     ) -> list[Report]:
         """Each gait's mean report, over longer runs."""
-        rows = self.run(gaits, range(first_seed, first_seed + CHECK_SEEDS), changes, duration_s=CHECK_S)
+        rows = self.run(gaits, range(first_seed, first_seed + self.check_seeds), changes, duration_s=CHECK_S)
         return [_mean(list(map(_report, summaries))) for summaries in rows]
 
 
@@ -124,7 +125,9 @@ def _tune(trials: _Trials, aim: Aim, generations: int) -> dict[str, Any]:
         raise InputError(
             "The usual gait gets nowhere here, so there is nothing to improve on. Ease the terrain."
         )
-    repeats = LUCKY_REPEATS if abs(again["speed_m_s"] / usual["speed_m_s"] - 1) > LUCK else 1
+    repeats = 1
+    if abs(again["speed_m_s"] / usual["speed_m_s"] - 1) > LUCK:
+        repeats, trials.check_seeds = LUCKY_REPEATS, LUCKY_CHECK_SEEDS
     searches = [search.Search(family, trials.seed) for family in search.families(trials.ranges)]
     for generation in (progress := trange(generations, unit="generation", file=sys.stderr)):
         optimiser = search.next_of(searches, generation)
@@ -137,7 +140,7 @@ def _tune(trials: _Trials, aim: Aim, generations: int) -> dict[str, Any]:
     finalists, first_seed = [gait for _, gait in tried[:FINALISTS]], trials.seed + generations * repeats
     reports = trials.check([{}, *finalists], first_seed)
     best = max(range(len(finalists)), key=lambda index: search.score(aim, reports[1 + index], reports[0]))
-    return _verify(trials, aim, finalists[best], first_seed + CHECK_SEEDS)
+    return _verify(trials, aim, finalists[best], first_seed + trials.check_seeds)
 
 
 def _verify(trials: _Trials, aim: Aim, gait: Gait, first_seed: int) -> dict[str, Any]:
