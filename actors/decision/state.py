@@ -39,7 +39,7 @@ ERRAND_STANCE = 0.5  # A walker's legs give less when they are straighter, so it
 UNDERFOOT_M = 0.2  # An object so near its front may hide the floor at the bottom of the picture.
 LOW_LOAD_M, LOW_LOAD_TURN_SHARE = 0.055, 0.35  # A walker shakes so low a load loose if it turns any harder.
 BULKY_M = 0.065  # A load that is wider and taller may be too heavy to swing, so it is pushed round a curve.
-WALKERS_CURVE, WHEELS_CURVE = (0.2, 0.55), (0.35, 0.8)
+WALKERS_CURVE, WHEELS_CURVE = (0.2, 0.55), (0.45, 0.8)
 """Its radius in metres, and its share of a pivot's rate. A wheel pushes hard only when asked for speed."""
 POST = MARKER_DIAMETER_M / 2 * np.array([1, 1j, -1, -1j])  # A marker's outline.
 POST_S = 20.0  # For so long after a sighting, it is sure enough of where that is to dodge it.
