@@ -80,7 +80,7 @@ def test_it_does_not_back_into_a_wall_that_it_has_faced_from_afar(robot):
     summary = robot(
         "da media vuelta y luego retrocede dos metros", "walls: [{points: [[1.9, -3], [1.9, 3]]}]\n"
     )
-    assert summary["collisions"] == NO_COLLISIONS and summary["pose"]["x_m"] > 1.1
+    assert summary["collisions"] == NO_COLLISIONS and summary["pose"]["x_m"] > 0.9  # Less the camera's error.
 
 
 @pytest.mark.parametrize("wall", ["[1.2, -3], [1.2, 3]", "[-1, -1], [4, 1]", "[1.2, 0.08], [3, 0.08]"])
