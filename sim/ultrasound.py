@@ -57,16 +57,16 @@ class Reflectors:
         self._lengths_m, self._along = abs(sides), sides / abs(sides)
         self._tops_m = np.repeat([_top_m(box) for box in boxes], 4)
         self._points = [*self._joints(boxes), *(point(shape) for shape in fixed if shape.form != "box")]
+        self._index_points()
+
+    def _index_points(self) -> None:
         self._centres = np.array([each.at for each in self._points], complex)
         self._radii_m = np.array([each.radius_m for each in self._points])
 
     def add(self, post: Shape) -> None:
         """One more round thing that stays where it is."""
-        self._points.append(added := point(post))
-        self._centres, self._radii_m = (
-            np.append(self._centres, added.at),
-            np.append(self._radii_m, added.radius_m),
-        )
+        self._points.append(point(post))
+        self._index_points()
 
     def echoes(
         self,

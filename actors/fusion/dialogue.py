@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from actors.fusion import slots, weighing
 from schemas.actions import ACTIONS
 from schemas.command import Channel, Command, Order
-from schemas.evidence import STOP, SURE, Candidate, Commands, Evidence, Verdict, halts
+from schemas.evidence import STOP, Candidate, Commands, Evidence, Verdict, halts
 from schemas.message import MessageId, to_ns
 from schemas.phrase import Phrase
 from schemas.stop import TOO_OLD, is_too_old
@@ -67,10 +67,6 @@ class _Episode:
         return max(part.end_ns for part in self.parts)
 
 
-def _is_sure(evidence: Evidence) -> bool:
-    return bool(evidence.candidates) and evidence.candidates[0].probability >= SURE
-
-
 class Dialogue:
     """Takes evidence and the passing of time, and gives results."""
 
@@ -111,7 +107,7 @@ class Dialogue:
                 Result(attending if calls else weighing.weigh([evidence], {}, self._actions), None, (new,))
             ]
         if stop := self._spotted_within(new):
-            commands = evidence.candidates[0].commands if _is_sure(evidence) else ()
+            commands = evidence.candidates[0].commands if weighing.is_sure(evidence) else ()
             if commands == STOP or not any(halts((command,)) for command in commands):
                 return self._overrule(new, commands)
             # The word that was spotted is a step of this chain, so the chain counts as the later order.
@@ -189,7 +185,7 @@ class Dialogue:
 
     def _withdraw(self, new: Sensed) -> Result | None:
         """Takes back the start of a sentence whose whole is no sure command, as "avanza ... la fila"."""
-        if _is_sure(new.evidence) or new.evidence.says_stop or not (episode := self._continued(new)):
+        if weighing.is_sure(new.evidence) or new.evidence.says_stop or not (episode := self._continued(new)):
             return None
         if episode.parts:  # The other channel's evidence stands.
             return None

@@ -26,9 +26,8 @@ with _silenced():  # It announces its build time.
     import pybullet
 
 NO_CLIENT = -1
-_idle_clients: list[
-    int
-] = []  # Emptying a connection takes 0.5 ms, and making one 15: a tenth of a short run.
+# Emptying a connection takes 0.5 ms, and making one 15: a tenth of a short run.
+_idle_clients: list[int] = []
 
 
 class Bullet:

@@ -81,6 +81,7 @@ class StallDetector:
             self._focal_px = focal_px(camera, camera.width_px)
             self._first_row = round(camera.height_px / 2 + self._focal_px * camera.height_m / NEAR_FLOOR_M)
             self._columns = np.linspace(camera.width_px / 4, camera.width_px * 3 / 4, 2 * COLUMNS).astype(int)
+            self._rocking = np.ones((2 * round(SAME_EDGE_RAD * self._focal_px / 2) + 1, 1), np.uint8)
         self.reset()
 
     def reset(self) -> None:
@@ -146,8 +147,7 @@ class StallDetector:
 
     def _has_changed(self, view: np.ndarray, before: np.ndarray) -> bool:
         """By more than the camera's rocking, which moves every edge up or down a little."""
-        rows = np.ones((2 * round(SAME_EDGE_RAD * self._focal_px / 2) + 1, 1), np.uint8)
-        levels = np.maximum(view - cv2.dilate(before, rows), cv2.erode(before, rows) - view)
+        levels = np.maximum(view - cv2.dilate(before, self._rocking), cv2.erode(before, self._rocking) - view)
         return int(np.count_nonzero(levels > CHANGED_LEVELS)) > CHANGED_SHARE * view.size
 
     def _nearest_edge(self, view: np.ndarray) -> float | None:
