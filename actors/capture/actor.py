@@ -58,14 +58,16 @@ class Capture(Actor):
             raise InputError("There is one sound stream. Give --mic or --audio, not both.")
         if self.webcam and (self.videos or self.poses):
             raise InputError("There is one picture stream. Give --webcam, or else videos or poses.")
-        self._check_playable(self._items())
+        for item in chain(*self._items().values()):
+            item.check()
         for open_device in self._devices().values():
             open_device().close()
         return {}
 
     def start(self) -> None:
         items, devices = self._items(), self._devices()
-        self._check_playable(items)  # So that the decoders are loaded before the first tick.
+        for item in chain(*items.values()):
+            next(item.play(), None)  # So that the decoders are loaded before the first tick.
         self._liveness = Liveness({name for name in items if items[name]}, devices.keys(), self.now_ns)
         self._announced: Streams | None = None
         players: dict[str, Any] = {"audio": script.sound, "video": script.pictures, "text": script.texts}
@@ -104,11 +106,6 @@ class Capture(Actor):
             "video": [*map(sources.video, self.videos), *map(sources.pose, self.poses)],
             "text": [*map(sources.text, self.say)],
         }
-
-    @staticmethod
-    def _check_playable(items: dict[str, list[script.Scripted]]) -> None:
-        for item in chain(*items.values()):
-            next(item.play(), None)
 
     def _devices(self) -> dict[str, Callable[[], Device]]:
         devices: dict[str, Callable[[], Device]] = {}

@@ -22,10 +22,14 @@ Timed = Iterator[tuple[int, T]]  # In order of time, in nanoseconds.
 
 
 class Scripted(NamedTuple, Generic[T]):
-    """One text, recording, video or pose. `play` gives its messages, timed from its start."""
+    """One text, recording, video or pose. `play` gives its messages, timed from its start.
+
+    `check` reads a file to its end, and raises `InputError` for what `play` would meet on the way.
+    """
 
     play: Callable[[], Timed[T]]
     start_ns: int | None
+    check: Callable[[], object] = lambda: None
 
 
 def split(written: str) -> tuple[str, int | None]:

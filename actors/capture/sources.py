@@ -1,6 +1,7 @@
 """The scripted inputs, each as the messages that a device would have given."""
 
 import json
+from collections import deque
 from itertools import chain, count, repeat
 from pathlib import Path
 
@@ -24,14 +25,22 @@ def recording(written: str) -> Scripted[bytes]:
 
     path, start_ns = _file(written)
     pause = [bytes(2 * CHUNK_SAMPLES)] * (PAUSE_NS // CHUNK_NS)
-    return Scripted(lambda: zip(count(0, CHUNK_NS), chain(audio_chunks(path), pause)), start_ns)
+    return Scripted(
+        lambda: zip(count(0, CHUNK_NS), chain(audio_chunks(path), pause)),
+        start_ns,
+        check=lambda: deque(audio_chunks(path), maxlen=0),
+    )
 
 
 def video(written: str) -> Scripted[Frame | Hand]:
     from actors.media.recordings import frames
 
     path, start_ns = _file(written)
-    return Scripted(lambda: ((ns, Frame(False, memoryview(data))) for ns, data in frames(path)), start_ns)
+    return Scripted(
+        lambda: ((ns, Frame(False, memoryview(data))) for ns, data in frames(path)),
+        start_ns,
+        check=lambda: list(frames(path, wanted=lambda _: False)),
+    )
 
 
 def pose(written: str) -> Scripted[Frame | Hand]:

@@ -1,71 +1,79 @@
 """Decodes sound, video and photo files as streams, for capture and for the commands that need no robot."""
 
+import io
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import av
 import cv2
 import numpy as np
-from av.container import InputContainer
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
-from actors.media import point_clouds
+from actors.media import containers, point_clouds, sound
 from schemas.errors import InputError
-from schemas.media import CHUNK_SAMPLES, FRAME_NS, HOLD_NS, SAMPLE_RATE_HZ
-from schemas.message import SECOND_NS
+from schemas.media import CHUNK_SAMPLES, FRAME_NS, HOLD_NS
+from schemas.message import to_ns
 
 LONGEST_SIDE_PX = 960  # A hand two metres from a webcam is still some 70 px across.
 MAX_PIXELS = 40_000_000  # As decoded. Above 8K video, and some 500 MB while it is converted.
 MAX_JPEG_PIXELS = 150_000_000  # Above a phone's 108 megapixels. A JPEG can be decoded at an eighth.
-SAMPLE_RATES_HZ = (4_000, 384_000)
-MAX_HOURS = 24  # A file that claims to be longer is taken for damaged.
 JPEG_QUALITY = 90  # High, as the recognisers read these pictures.
+LAST_PICTURE_NS = to_ns(0.25)  # Long enough for a stop sign, and too short for a sign that moves the robot.
+UNTIMED_MS = 100  # What browsers give an animation's picture that has no duration.
 
-# Self-contained formats only: a playlist would make FFmpeg open other files and addresses.
-_CONTAINERS = "wav,w64,aiff,caf,au,flac,ogg,mp3,aac,amr,mov,matroska,avi,asf,mpeg,mpegts,flv,gif"
-_PHOTOS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "PPM")
+_PHOTOS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "PPM", "GIF")
+_HEIF_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")  # From a file's fifth byte.
+
+
+class _Picture(NamedTuple):
+    """One of a video's. `pixels` makes it upright in BGR, which takes longer than decoding it did."""
+
+    start_ns: int
+    end_ns: int
+    pixels: Callable[[], np.ndarray]
 
 
 def audio_chunks(path: Path | str) -> Iterator[bytes]:
     """A file's sound, 20 ms at a time, as 16 kHz mono int16. The last chunk is filled with silence."""
-    with _open(path) as file, _container(file, path, "sound") as container:
-        if not container.streams.audio:
-            raise InputError(f"{path}: has no sound.")
-        _check_length(path, container)
-        lowest, highest = SAMPLE_RATES_HZ
-        if not lowest <= (rate_hz := container.streams.audio[0].rate or lowest) <= highest:
-            raise InputError(f"{path}: its rate of {rate_hz} Hz is outside {lowest} to {highest} Hz.")
-        resampler = av.AudioResampler("s16", "mono", SAMPLE_RATE_HZ, frame_size=CHUNK_SAMPLES)
-
-        def resampled(frame: av.AudioFrame | None) -> Iterator[bytes]:
-            for chunk in resampler.resample(frame):
-                yield bytes(chunk.planes[0])[: 2 * chunk.samples].ljust(2 * CHUNK_SAMPLES, b"\0")
-
-        for frame in container.decode(audio=0):
-            yield from resampled(frame)
-        yield from resampled(None)
+    size, waiting = 2 * CHUNK_SAMPLES, bytearray()
+    for piece in sound.samples(path):
+        waiting += piece
+        while len(waiting) >= size:
+            yield bytes(waiting[:size])
+            del waiting[:size]
+    if waiting:
+        yield bytes(waiting.ljust(size, b"\0"))
 
 
 def frames(path: Path | str, wanted: Callable[[int], bool] = lambda _: True) -> Iterator[tuple[int, bytes]]:
-    """A video's or a held photo's pictures at the times that are `wanted`, encoded as in a `Frame`."""
-    if (photo := still(path)) is not None:
-        encoded = encode(photo)
-        yield from ((time_ns, encoded) for time_ns in range(0, HOLD_NS, FRAME_NS) if wanted(time_ns))
-    else:
-        yield from ((time_ns, encode(picture)) for time_ns, picture in _video(path, wanted))
+    """A video's or a held photo's pictures at the times that are `wanted`, encoded as in a `Frame`.
+
+    They come as from a webcam: a faster video is thinned, and a picture that stays in view is repeated.
+    """
+    last_ns = -FRAME_NS
+    for start_ns, end_ns, pixels in _pictures(path):
+        encoded, stays = b"", end_ns - start_ns > containers.GAP_NS
+        for time_ns in range(start_ns, end_ns, FRAME_NS) if stays else [start_ns]:
+            if time_ns - last_ns >= FRAME_NS * 4 // 5:
+                last_ns = time_ns
+                if wanted(time_ns):
+                    encoded = encoded or encode(pixels())
+                    yield time_ns, encoded
 
 
 def still(path: Path | str) -> np.ndarray | None:
     """A photo upright in BGR, or a depth image or point cloud in millimetres. None for any other file."""
     if Path(path).suffix.lower() in point_clouds.SUFFIXES:
-        with _open(path) as file, warnings.catch_warnings(action="ignore"):
+        with containers.open_file(path) as file, warnings.catch_warnings(action="ignore"):
             return point_clouds.depth_image(file, str(path))
     if not (found := _photo(path)):
         return None
-    return found[0] if found[0].ndim == 2 else cv2.cvtColor(on_white(found[0]), cv2.COLOR_RGB2BGR)
+    return found[0] if found[0].ndim == 2 else _in_bgr(found[0])
 
 
 def transparent_still(path: Path | str) -> tuple[np.ndarray, int] | None:
@@ -82,20 +90,77 @@ def on_white(rgba: np.ndarray) -> np.ndarray:
 
 
 def _photo(path: Path | str) -> tuple[np.ndarray, int] | None:
-    """Its pixels, in RGBA or as 16-bit grey, and its longer side in the file."""
-    with _open(path) as file, warnings.catch_warnings(action="ignore"):
-        try:
-            photo = Image.open(file, formats=_PHOTOS)
-            _check_size(path, *photo.size, MAX_JPEG_PIXELS if photo.format in ("JPEG", "MPO") else MAX_PIXELS)
-            longest_px = max(photo.size)
-            if photo.mode.startswith("I"):
-                return np.asarray(photo).astype(np.uint16), longest_px
-            photo.draft("RGB", fitted(*photo.size))
-            return np.asarray(ImageOps.exif_transpose(photo).convert("RGBA")), longest_px
-        except UnidentifiedImageError:
+    """Its pixels, in RGBA or as 16-bit grey, and its longer side in the file. None if its pictures move."""
+    with _image(path) as photo, warnings.catch_warnings(action="ignore"):
+        if photo is None or _is_animated(photo):
             return None
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-            raise InputError(f"{path}: cannot be read as a photo: {error}") from None
+        longest_px = max(photo.size)
+        if photo.mode.startswith("I"):
+            return np.asarray(photo).astype(np.uint16), longest_px
+        photo.draft("RGB", fitted(*photo.size))
+        return _upright(photo), longest_px
+
+
+@contextmanager
+def _image(path: Path | str) -> Iterator[Image.Image | None]:
+    """A photo or an animation, or None for any other file. A failure meanwhile becomes an `InputError`."""
+    with containers.open_file(path) as file:
+        try:
+            if image := _identified(file):
+                is_jpeg = image.format in ("JPEG", "MPO")
+                _check_size(path, *image.size, MAX_JPEG_PIXELS if is_jpeg else MAX_PIXELS)
+                if _is_motion_jpeg(image, path):
+                    raise InputError(f"{path}: is a stream of JPEGs with no times. Save it as MP4 or AVI.")
+            yield image
+        except (
+            OSError,
+            ValueError,
+            SyntaxError,
+            EOFError,
+            RuntimeError,
+            Image.DecompressionBombError,
+        ) as error:
+            raise InputError(f"{path}: cannot be read as a photo: {str(error).strip()}") from None
+
+
+def _identified(file: BinaryIO) -> Image.Image | None:
+    formats = list(_PHOTOS)
+    if file.read(12)[4:].startswith(_HEIF_BRANDS):
+        import pillow_heif  # Only now, as it loads 27 MB of codecs.
+
+        pillow_heif.register_heif_opener()
+        formats.append("HEIF")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return Image.open(file, formats=formats)
+    except UnidentifiedImageError:
+        if "HEIF" in formats:  # FFmpeg would take one tile of it for a video.
+            raise
+        return None
+
+
+def _is_animated(image: Image.Image) -> bool:
+    """The further pictures of a TIFF, an MPO or a HEIC are thumbnails, other views and the like."""
+    return image.format in ("GIF", "WEBP", "PNG", "AVIF") and getattr(image, "is_animated", False)
+
+
+def _is_motion_jpeg(image: Image.Image, path: Path | str) -> bool:
+    """Whether more JPEGs of its size follow. A phone's photo may have one after it, as a depth map."""
+    if image.format != "JPEG":
+        return False
+    parser = av.CodecContext.create("mjpeg", "r")
+    with containers.open_file(path) as file:
+        packets = chain.from_iterable(map(parser.parse, chain(iter(partial(file.read, 1 << 20), b""), [b""])))
+        following = [_identified(io.BytesIO(packet)) for packet in islice(packets, 1, 3)]
+    return [each and each.size for each in following] == [image.size] * 2
+
+
+def _upright(image: Image.Image) -> np.ndarray:
+    return np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))
+
+
+def _in_bgr(rgba: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(on_white(rgba), cv2.COLOR_RGB2BGR)
 
 
 def encode(picture: np.ndarray) -> bytes:
@@ -109,32 +174,63 @@ def encode(picture: np.ndarray) -> bytes:
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
 
-def _video(path: Path | str, wanted: Callable[[int], bool]) -> Iterator[tuple[int, np.ndarray]]:
-    """Upright BGR pictures with square pixels, at about 30 a second at most."""
-    with _open(path) as file, _container(file, path, "a video or photo") as container:
-        if not container.streams.video:
+def _pictures(path: Path | str) -> Iterator[_Picture]:
+    if (photo := still(path)) is not None:
+        yield _Picture(0, HOLD_NS, lambda: photo)
+        return
+    with _image(path) as animation:
+        yield from _animation(animation) if animation else _each_until_the_next(_video(path))
+
+
+def _animation(image: Image.Image) -> Iterator[_Picture]:
+    """Played once. Each picture's `pixels` must be called before the next is taken."""
+    end_ns = 0
+    for picture in ImageSequence.Iterator(image):
+        picture.load()  # A WebP's duration is known only then.
+        start_ns, end_ns = end_ns, end_ns + to_ns((picture.info.get("duration") or UNTIMED_MS) / 1000)
+        yield _Picture(start_ns, end_ns, lambda: _in_bgr(_upright(image)))
+
+
+def _each_until_the_next(pictures: Iterator[_Picture]) -> Iterator[_Picture]:
+    """A picture stays in view until the next. Many files do not say how long their last one stays."""
+    before_ns = 0
+    for picture, following in pairwise(chain(pictures, [None])):
+        assert picture
+        last_end_ns = max(picture.end_ns, picture.start_ns + min(before_ns, LAST_PICTURE_NS))
+        yield picture._replace(end_ns=following.start_ns if following else last_end_ns)
+        before_ns = following.start_ns - picture.start_ns if following else 0
+
+
+def _video(path: Path | str) -> Iterator[_Picture]:
+    with containers.opened(path, "a video or photo") as container:
+        stream = container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or stream.disposition & av.stream.Disposition.attached_pic:
             raise InputError(f"{path}: has no pictures.")
-        stream = container.streams.video[0]
+        if not stream.codec_context:
+            raise InputError(f"{path}: its codec cannot be read. Save it as H.264.")
         stream.thread_count = 1
         stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # The size may change in mid-stream.
         _check_size(path, stream.width, stream.height, MAX_PIXELS)
-        _check_length(path, container)
-        first_ns, last_ns = None, -FRAME_NS
-        for frame in container.decode(stream):
-            if frame.pts is None:
-                time_ns = last_ns + FRAME_NS
-            else:
-                stamp_ns = round(frame.time * SECOND_NS)
-                first_ns = stamp_ns if first_ns is None else first_ns
-                time_ns = stamp_ns - first_ns
-            if time_ns - last_ns < FRAME_NS * 4 // 5:  # Thins a faster video.
-                continue
-            last_ns = time_ns
-            if not wanted(time_ns):
-                continue
-            width, height = fitted(round(frame.width * (stream.sample_aspect_ratio or 1)), frame.height)
-            picture = frame.to_ndarray(width=width, height=height, format="bgr24", interpolation="AREA")
-            yield time_ns, np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
+        aspect, matrix = float(stream.sample_aspect_ratio or 1), None
+        for start_ns, end_ns, frame in containers.timed_frames(path, container, stream):
+            matrix = _display_matrix(frame) if matrix is None else matrix
+            yield _Picture(start_ns, end_ns, partial(_displayed, frame, aspect, matrix))
+
+
+def _display_matrix(frame: av.VideoFrame) -> np.ndarray:
+    """Takes a stored pixel's row vector (x, y) to where it is shown: it turns, mirrors, or both."""
+    stored = frame.side_data.get("DISPLAYMATRIX")
+    return np.frombuffer(bytes(stored), np.int32).reshape(3, 3)[:2, :2] if stored else np.eye(2)
+
+
+def _displayed(frame: av.VideoFrame, aspect: float, matrix: np.ndarray) -> np.ndarray:
+    """Upright, in BGR, with square pixels."""
+    width, height = fitted(round(frame.width * aspect), frame.height)
+    picture = frame.to_ndarray(width=width, height=height, format="bgr24", interpolation="AREA")
+    if abs(matrix[0, 1]) > abs(matrix[0, 0]):
+        picture, matrix = picture.swapaxes(0, 1), matrix[::-1]
+    across, down = np.where(matrix.diagonal() < 0, -1, 1)
+    return np.ascontiguousarray(picture[::down, ::across])
 
 
 def fitted(width: int, height: int) -> tuple[int, int]:
@@ -145,26 +241,3 @@ def fitted(width: int, height: int) -> tuple[int, int]:
 def _check_size(path: Path | str, width: int, height: int, limit: int) -> None:
     if width * height > limit:
         raise InputError(f"{path}: {width}×{height} is over the limit of {limit // 10**6} megapixels.")
-
-
-def _check_length(path: Path | str, container: InputContainer) -> None:
-    if (container.duration or 0) > MAX_HOURS * 3600 * av.time_base:
-        raise InputError(f"{path}: is longer than the limit of {MAX_HOURS} hours.")
-
-
-def _open(path: Path | str) -> BinaryIO:
-    """Opened here and not by FFmpeg, which would take a name such as "http://…" for an address."""
-    try:
-        return Path(path).open("rb")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-
-
-@contextmanager
-def _container(file: BinaryIO, path: Path | str, wanted: str) -> Iterator[InputContainer]:
-    options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
-    try:
-        with av.open(file, "r", container_options=options, metadata_errors="replace") as container:
-            yield container
-    except (av.FFmpegError, OSError, ValueError):
-        raise InputError(f"{path}: cannot be read as {wanted}: it is damaged or of another kind.") from None

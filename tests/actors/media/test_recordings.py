@@ -1,6 +1,8 @@
 import io
 import socket
 import wave
+from fractions import Fraction
+from itertools import count, groupby
 
 import av
 import cv2
@@ -8,8 +10,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from actors.capture.actor import Capture
 from actors.media import recordings
+from actors.signs import flow, holds
+from actors.signs.actor import Signs
 from schemas.errors import InputError
+from schemas.message import to_ns
 
 
 def tone(rate, seconds=1.0):
@@ -25,13 +31,15 @@ def write_sound(path, codec, rate, layout):
         file.mux([*stream.encode(frame), *stream.encode()])
 
 
-def write_video(path, pictures, rate=30, rotation=0):
+def write_video(path, pictures, rate=30, rotation=0, mirrored=False, stamps=None, gop="250"):
     with av.open(str(path), "w") as file:
-        stream = file.add_stream("libx264", rate=rate, options={"preset": "ultrafast"})
+        stream = file.add_stream("libx264", rate=rate, options={"preset": "ultrafast", "g": gop})
         stream.height, stream.width = pictures[0].shape[:2]
-        stream.set_display_rotation(rotation)
-        for picture in pictures:
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
+        stream.set_display_rotation(rotation, hflip=mirrored)
+        for picture, stamp in zip(pictures, stamps or count(), strict=False):
+            frame = av.VideoFrame.from_ndarray(picture, "bgr24")
+            frame.pts = stamp
+            file.mux(stream.encode(frame))
         file.mux(stream.encode())
 
 
@@ -170,3 +178,152 @@ def test_addresses_and_playlists_are_not_followed(tmp_path, read):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def write_tracks(path, *tracks, codec="pcm_s16le", default=0, starts_s=(0,), rate=16000):
+    """Each track is int16, a row for each channel, and is played from each of `starts_s`."""
+    with av.open(str(path), "w") as file:
+        layouts = [{1: "mono", 2: "stereo", 6: "5.1"}[len(track)] for track in tracks]
+        streams = [file.add_stream(codec, rate=rate, layout=layout) for layout in layouts]
+        streams[default].disposition = av.stream.Disposition.default
+        for stream, layout, track in zip(streams, layouts, tracks, strict=True):
+            for start_s in starts_s:
+                frame = av.AudioFrame.from_ndarray(track.T.reshape(1, -1).copy(), format="s16", layout=layout)
+                frame.sample_rate, frame.pts, frame.time_base = rate, int(start_s * rate), Fraction(1, rate)
+                file.mux(stream.encode(frame))
+            file.mux(stream.encode())
+
+
+def loudness(path):
+    """Of each 20 ms, as a share of the tone's."""
+    chunks = recordings.audio_chunks(path)
+    return np.array([np.frombuffer(chunk, "<i2").std() for chunk in chunks]) / tone(16000).std()
+
+
+@pytest.mark.parametrize("gains", [(1, -1), (0, 1), *map(tuple, np.eye(6, dtype=int))])
+def test_no_channel_is_dropped_or_cancelled(tmp_path, gains):
+    write_tracks(tmp_path / "a.wav", np.outer(gains, tone(16000)).astype(np.int16))
+    assert loudness(tmp_path / "a.wav").min() > 0.6 / len(gains)
+
+
+def test_the_default_track_is_heard(tmp_path):
+    write_tracks(tmp_path / "a.mkv", np.zeros((2, 16000), np.int16), tone(16000)[None], default=1)
+    assert loudness(tmp_path / "a.mkv") == pytest.approx([1] * 50, abs=0.05)
+
+
+def test_a_gap_in_the_timestamps_is_silence(tmp_path):
+    write_tracks(tmp_path / "a.mkv", tone(16000)[None], starts_s=(0, 4))
+    assert loudness(tmp_path / "a.mkv") == pytest.approx([1] * 50 + [0] * 150 + [1] * 50, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mp3", "libmp3lame"), ("a.aac", "aac"), ("a.ts", "mp2"), ("a.ogg", "libopus")]
+)
+def test_joined_recordings_are_both_heard(tmp_path, name, codec):
+    path, parts = tmp_path / name, []
+    for rate, layout in ((48000, "mono"), (48000, "mono" if codec == "libopus" else "stereo")):
+        write_sound(path, codec, rate, layout)
+        parts.append(path.read_bytes())
+    path.write_bytes(b"".join(parts))
+    assert 96 <= (loudness(path) > 0.5).sum() <= 104
+
+
+@pytest.mark.parametrize("tail", [bytes(4096), b"\xff" * 999], ids=["zeros", "ones"])
+def test_padding_after_a_recording_is_passed_over(tmp_path, tail):
+    write_sound(path := tmp_path / "a.mp3", "libmp3lame", 16000, "mono")
+    whole = loudness(path)
+    path.write_bytes(path.read_bytes() + tail)
+    assert loudness(path)[:45] == pytest.approx(whole[:45])
+
+
+def test_the_pauses_of_a_phone_recording_keep_their_length(tmp_path):
+    speech, no_data = b"\x3c" + bytes(range(31)), b"\x7c"  # AMR's packets, of 20 ms each.
+    (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + speech * 20 + no_data * 100 + speech * 20)
+    heard = loudness(tmp_path / "a.amr")
+    assert len(heard) == 140 and not heard[21:119].any() and heard[121:].any()
+
+
+@pytest.mark.parametrize("kind", ["recordings", "videos"])
+def test_damage_in_the_middle_is_refused_before_a_run_starts(tmp_path, kind):
+    path, noise = tmp_path / "a.mp4", np.random.default_rng(0)
+    if kind == "videos":
+        write_video(path, list(noise.integers(0, 255, (90, 32, 32, 3), np.uint8)), gop="1")
+    else:
+        write_tracks(path, tone(16000, 3)[None], codec="aac")
+    Capture(**{kind: [str(path)]}).prepare()
+    data = bytearray(path.read_bytes())
+    third = len(data) // 3
+    data[third : 2 * third] = bytes(third)
+    path.write_bytes(data)
+    with pytest.raises(InputError, match=r"a.mp4: is damaged at [01]\.\d s"):
+        Capture(**{kind: [str(path)]}).prepare()
+
+
+def shown(path):
+    """Each brightness in turn, to the nearest 100, and for how many seconds it is in view."""
+    levels = [round(picture.mean(), -2) for picture in decoded(path)]
+    assert max(np.diff([time_ns for time_ns, _ in recordings.frames(path)])) < 0.07e9
+    return [(level, pytest.approx(len(list(run)) / 30, abs=0.07)) for level, run in groupby(levels)]
+
+
+def plain(level):
+    return np.full((48, 64, 3), level, np.uint8)
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.webp", "a.png", "a.avif"])
+def test_an_animation_is_a_video_and_no_photo(tmp_path, name):
+    first, *others = (Image.fromarray(plain(level)) for level in (0, 100, 200))
+    first.save(tmp_path / name, save_all=True, append_images=others, duration=[300, 1500, 600])
+    assert shown(tmp_path / name) == [(0, 0.3), (100, 1.5), (200, 0.6)]
+    assert recordings.transparent_still(tmp_path / name) is None
+    others[0].save(tmp_path / name)
+    assert shown(tmp_path / name) == [(100, 2)]
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_each_picture_of_a_slow_video_stays_until_the_next(tmp_path, name):
+    write_video(tmp_path / name, [plain(0), plain(100), plain(100), plain(200)], rate=2)
+    assert shown(tmp_path / name) == [(0, 0.5), (100, 1), (200, 0.5)]
+
+
+def test_a_last_picture_of_no_length_stays_long_enough_to_stop_but_not_to_move(tmp_path):
+    write_video(tmp_path / "a.mp4", [plain(0), plain(200)], stamps=[0, 60])
+    assert shown(tmp_path / "a.mp4") == [(0, 2), (200, 0.25)]
+    assert holds.STOP_NS < recordings.LAST_PICTURE_NS < to_ns(Signs.hold_s) - flow.EARLY_NS
+
+
+@pytest.mark.parametrize("second_from", [0, 30 * 600])
+def test_joined_videos_play_in_turn(tmp_path, second_from):
+    path, parts = tmp_path / "a.ts", []
+    for level, first in ((0, 0), (200, second_from)):
+        write_video(path, [plain(level)] * 30, stamps=range(first, first + 30))
+        parts.append(path.read_bytes())
+    path.write_bytes(b"".join(parts))
+    assert shown(path) == [(0, 1), (200, 1)]
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, -90])
+def test_a_video_tagged_as_mirrored_is_shown_as_a_player_shows_it(tmp_path, scene, rotation):
+    stored = np.rot90(scene[:, ::-1], -rotation // 90).copy()
+    write_video(tmp_path / "a.mp4", [stored] * 3, rotation=rotation, mirrored=True)
+    assert cv2.absdiff(decoded(tmp_path / "a.mp4")[0], scene).mean() < 4
+
+
+def test_jpegs_with_no_times_are_refused_but_not_a_photo_with_a_depth_map(tmp_path, scene):
+    jpeg = cv2.imencode(".jpg", scene)[1].tobytes()
+    (tmp_path / "a.jpg").write_bytes(jpeg * 2)
+    assert len(decoded(tmp_path / "a.jpg")) == 60
+    (tmp_path / "a.jpg").write_bytes(jpeg * 3)
+    with pytest.raises(InputError, match=r"a.jpg: is a stream of JPEGs"):
+        decoded(tmp_path / "a.jpg")
+
+
+@pytest.mark.parametrize("tile_px", [0, 64])
+def test_an_iphones_photo_is_read_whatever_its_name(tmp_path, scene, tile_px):
+    import pillow_heif
+
+    pillow_heif.from_pillow(Image.fromarray(scene)).save(path := tmp_path / "a.jpg", tile_size=tile_px)
+    assert cv2.absdiff(recordings.still(path), scene).mean() < 4
+    path.write_bytes(path.read_bytes()[:400])
+    with pytest.raises(InputError, match=r"a.jpg: cannot be read as a photo"):
+        decoded(path)
