@@ -15,7 +15,7 @@ CATALOGUES = ("actors.signs.models", "actors.speech.models", "actors.perception.
 def models(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     known, default = _catalogue()
     parser.epilog = "They are kept in the folder that MILPIES_MODELS names, or else in the user's cache."
-    choices = f"of {', '.join(known)} (default: {' and '.join(default)})"
+    choices = f"of {', '.join(known)} (default: {', '.join(default)}, and any that is damaged)"
     parser.add_argument("names", nargs="*", metavar="NAME", help=choices)
     parser.add_argument("--all", action="store_true", help="also those of the optional engines")
     parser.add_argument("--list", action="store_true", help="download nothing")
@@ -23,12 +23,13 @@ def models(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     for name in args.names:
         if name not in known:
             raise InputError(f'There is no model "{name}". {suggest(name, known)}')
-    for name in () if args.list else known if args.all else args.names or default:
+    damaged = [name for name, model in known.items() if model.state() == "damaged"]
+    for name in () if args.list else known if args.all else args.names or default + damaged:
         known[name].folder()
     print(f"Models in {store()}:")
     for name, model in known.items():
-        ready = (store() / model.name).is_dir()
-        print(f"  {name:<14} {'ready' if ready else f'not fetched (milpies models {name})'}")
+        state = model.state()
+        print(f"  {name:<14} {state}{'' if state == 'ready' else f' (milpies models {name})'}")
     return 0
 
 
@@ -36,9 +37,8 @@ def doctor() -> list[tuple[bool, str]]:
     findings = [_try_device("Microphone", _open_microphone), _try_device("Webcam", _read_webcam)]
     known, default = _catalogue()
     for name in default:
-        ready = (store() / known[name].name).is_dir()
-        state = "ready." if ready else 'not fetched. Run "milpies models".'
-        findings.append((ready, f"Model {name}: {state}"))
+        ready = (state := known[name].state()) == "ready"
+        findings.append((ready, f"Model {name}: {state}." + ("" if ready else ' Run "milpies models".')))
     return findings
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from actors.language.vocabulary import Vocabulary
 from actors.models import Model
-from actors.speech.models import MODELS
+from actors.speech.models import MODELS, check_whisper
 from schemas.errors import InputError
 from schemas.phrase import LanguageCode
 
@@ -45,7 +45,9 @@ def locate(name: EngineName, given: str) -> tuple[Path, str]:
     from actors.speech.training.whisper_conversion import convert
 
     sha256 = file_hash(path / "model.safetensors")
-    return Model(f"whisper-{sha256[:12]}-int8", sha256, partial(convert, path)).folder(), sha256
+    return Model(
+        f"whisper-{sha256[:12]}-int8", sha256, partial(convert, path), check_whisper
+    ).folder(), sha256
 
 
 def fetch(name: EngineName, given: str) -> dict[str, str]:

@@ -84,7 +84,7 @@ def write(target: Path, state: bytes) -> None:
     """Replaces `target`; after a crash or power cut it is the old file or the new one, whole."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder, "draft")
+        draft = Path(folder, ".draft")
         with draft.open("wb") as file:
             file.write(state)
             file.flush()
