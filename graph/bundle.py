@@ -2,17 +2,36 @@
 
 import importlib
 import importlib.util
+import os
 import pkgutil
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from schemas.errors import InputError
+
 PACKAGE = "actors.graphs"
+ROOT = Path(__file__).parents[1]
 
 
 def settings() -> Any:
     """The package itself. Its `__init__.py` documents each constant."""
+    refuse_if_hidden(PACKAGE)
     return importlib.import_module(PACKAGE)
+
+
+@cache
+def refuse_if_hidden(module: str) -> None:
+    """Raises `InputError` if `module` is in a package of ours, and a user's file has that package's name."""
+    package, _, inner = module.partition(".")
+    ours = ROOT / package / "__init__.py"
+    spec = (
+        importlib.util.find_spec(package)
+        if inner and package.isidentifier() and os.access(ours, os.R_OK)
+        else None
+    )
+    if spec and spec.origin and not ours.samefile(spec.origin):
+        raise InputError(f'{spec.origin} hides the package "{package}" of Milpiés. Rename yours.')
 
 
 def find(name: str) -> Any:
@@ -23,8 +42,7 @@ def find(name: str) -> Any:
 @cache
 def package_folders() -> list[Path]:
     """Where the application's packages are, the runtime among them."""
-    specs = [importlib.util.find_spec(package) for package in settings().PACKAGES]
-    return [Path(spec.origin).parent for spec in specs if spec and spec.origin]
+    return [ROOT / package for package in settings().PACKAGES]
 
 
 def folder() -> Path:

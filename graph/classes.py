@@ -12,8 +12,9 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from graph import bundle
 from graph.files import mistakes
-from schemas.errors import InputError, suggest
+from schemas.errors import InputError, is_disk_full, suggest
 
 _PRIVATE = "_milpies_user_"  # How the name of the package for a user's folder begins.
 _in_memory: dict[str, type] = {}  # By name, the latest of each class that cannot be imported.
@@ -58,6 +59,8 @@ def find(reference: str) -> Any:
         return _in_memory[reference]
     place, _, name = reference.rpartition(":")
     module_name = f"{_package(Path(place).parent)}.{Path(place).stem}" if is_file(reference) else place
+    if not is_file(reference):
+        bundle.refuse_if_hidden(module_name)
     try:
         module = importlib.import_module(module_name)
     except Exception as error:
@@ -125,7 +128,9 @@ def is_file(reference: str) -> bool:
 
 
 def users_traceback(error: BaseException) -> str:
-    """The traceback, less the runtime's frames that lead to the user's code."""
+    """The traceback, less the runtime's frames that lead to the user's code. A full disk needs none."""
+    if is_disk_full(error):
+        return f"{error}. Is the disk full?"
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith((_RUNTIME, "<frozen", importlib.__file__)):
         frames = frames.tb_next

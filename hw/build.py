@@ -3,7 +3,11 @@
 After a change to the firmware, `python -m hw.build` replaces the image that ships.
 """
 
+import atexit
+import contextlib
+import functools
 import hashlib
+import os
 import shutil
 import subprocess
 import tempfile
@@ -53,16 +57,29 @@ def _digest(folder: Path, flags: list[str]) -> str:
 
 
 def _compile(folder: Path, compiler: str, flags: list[str], packages: str) -> Path:
+    name = f"{folder.name}-{_digest(folder, flags)}.elf"
     cache = platformdirs.user_cache_path("milpies") / "builds"
-    if not (target := cache / f"{folder.name}-{_digest(folder, flags)}.elf").exists():
+    if os.access(cache / name, os.R_OK):
+        return cache / name
+    with contextlib.suppress(OSError):
         cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+    target = (cache if os.access(cache, os.W_OK) else Path(_until_exit().name)) / name
+    if not target.exists():
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             sources = map(str, sorted(folder.glob("*.c")))
             command = [_tool(compiler, packages), *sources, *flags, "-o", f"{scratch}/out"]
             if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
                 raise InputError(f"The {folder.name} did not compile. It needs {packages}:\n{done.stderr}")
             Path(scratch, "out").replace(target)
     return target
+
+
+@functools.cache
+def _until_exit() -> tempfile.TemporaryDirectory:
+    """Stands in for a cache that is read-only."""
+    folder = tempfile.TemporaryDirectory(prefix="milpies")
+    atexit.register(folder.cleanup)
+    return folder
 
 
 def _tool(name: str, packages: str) -> str:

@@ -280,8 +280,8 @@ def _scalar(node: Node, kind: inspect.Type, name: str) -> Any:
 
 def _number(node: Node, text: str, kind: inspect.IntType | inspect.FloatType, name: str) -> float:
     try:
-        number = float(text)
-    except ValueError:
+        number = float(int(text, 16) if text.lower().startswith("0x") else text)
+    except (ValueError, OverflowError):
         hint = " Write decimals with a point." if "," in text else ""
         raise node.error(f'{name} must be a number, not "{text}".{hint}') from None
     if not math.isfinite(number):

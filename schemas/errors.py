@@ -1,6 +1,7 @@
 """The failures that users see as a plain message, with no traceback."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 LONGEST_NAME = 200  # Comparing takes time by the square of the length.
@@ -20,6 +21,13 @@ class FieldError(ValueError):
     def __init__(self, problem: str, *places: tuple[str, ...]) -> None:
         super().__init__(problem)
         self.places = places
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Whether a write found no room, met a quota or a limit, or failed in every temporary folder."""
+    return isinstance(error, OSError) and (
+        error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or "No usable temporary" in str(error)
+    )
 
 
 def suggest(wrong: str, valid: Iterable[str]) -> str:

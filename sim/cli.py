@@ -73,6 +73,7 @@ def photograph(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
             names, photos.photograph(texture, options.count, camera, rng), strict=True
         ):
             jpeg = cv2.imencode(".jpg", rgb[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 80))[1]
-            (folder / name).write_bytes(jpeg.tobytes())
+            with destinations.drafting(folder / name) as draft:
+                draft.write_bytes(jpeg.tobytes())
         print(f"{folder}: {options.count} photos")
     return 0

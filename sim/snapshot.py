@@ -2,13 +2,15 @@
 
 import math
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Generator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from schemas.errors import InputError
+from graph.storage import destinations
+from schemas.errors import InputError, RunError
 from schemas.robots.anatomy import Chassis
 from schemas.world import Truth, World
 from sim import frames
@@ -31,6 +33,28 @@ def check_destination(path: Path) -> None:
         raise InputError(f"{path}: cannot be written. Name a file in a folder that exists and is yours.")
 
 
+@contextmanager
+def _saving(path: Path) -> Iterator[Path]:
+    try:
+        with destinations.drafting(path) as draft:
+            yield draft
+    except OSError as error:
+        raise RunError(f"{path}: the snapshot could not be saved: {error.strerror}.") from None
+
+
+def _film(path: Path, frames_per_s: int) -> Generator[None, np.ndarray | None, None]:
+    """Encodes each RGB picture that it is sent, until None. After a failure it takes no more, as FFmpeg
+    crashes if it is given another."""
+    import av
+
+    with _saving(path) as draft, av.open(str(draft.absolute()), "w") as video:
+        stream = video.add_stream("libx264", frames_per_s, {"preset": "ultrafast", "threads": "1"})
+        stream.width, stream.height = PLAN_PX + PANEL_PX[0], PLAN_PX
+        while (picture := (yield)) is not None:
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        video.mux(stream.encode())
+
+
 class Snapshot:
     """The plan, beside the head camera's view and a close-up.
 
@@ -42,15 +66,9 @@ class Snapshot:
         self._path, self._chassis = path, chassis
         self._top_view = TopView(world, chassis, PLAN_PX)
         self._last: tuple[Truth, np.ndarray] | None = None
-        self._video = None
-        if path.suffix.lower() in VIDEOS:
-            import av
-
-            self._video = av.open(str(path), "w")
-            options = {"preset": "ultrafast", "threads": "1"}
-            self._stream = self._video.add_stream("libx264", frames_per_s, options)
-            self._stream.width, self._stream.height = PLAN_PX + PANEL_PX[0], PLAN_PX
-            self._to_frame = av.VideoFrame.from_ndarray
+        self._video = _film(path, frames_per_s) if path.suffix.lower() in VIDEOS else None
+        if self._video:
+            next(self._video)
 
     def add(self, world: World, truth: Truth, view: np.ndarray | None, lost: Collection[str]) -> None:
         """A frame of the run. With no camera, its panel is black."""
@@ -58,16 +76,15 @@ class Snapshot:
         self._last = truth, view
         self._top_view.visit(world, truth, lost)
         if self._video:
-            frame = self._compose(truth, view, self._top_view.close_up(truth, PANEL_PX))
-            self._video.mux(self._stream.encode(self._to_frame(frame, "rgb24")))
+            self._video.send(self._compose(truth, view, self._top_view.close_up(truth, PANEL_PX)))
 
     def finish(self, renderer: Renderer) -> None:
         if self._video:
-            self._video.mux(self._stream.encode())
-            self._video.close()
+            next(self._video, None)
         elif self._last:
             picture = self._compose(*self._last, self._portrait(renderer, self._last[0]))
-            self._path.write_bytes(cv2.imencode(self._path.suffix, picture[..., ::-1])[1].tobytes())
+            with _saving(self._path) as draft:
+                draft.write_bytes(cv2.imencode(self._path.suffix, picture[..., ::-1])[1].tobytes())
 
     def _compose(self, truth: Truth, view: np.ndarray, close_up: np.ndarray) -> np.ndarray:
         view = cv2.resize(view, PANEL_PX, interpolation=cv2.INTER_NEAREST)

@@ -104,7 +104,8 @@ def _evaluate(options: argparse.Namespace) -> None:
     with destinations.writing([options.plot] if options.plot else [], options.overwrite):
         matrices = evaluation.confusions(options.folder, library, camera, options.vigilance)
         if options.plot:
-            evaluation.plot(matrices, options.plot)
+            with destinations.drafting(options.plot) as draft:
+                evaluation.plot(matrices, draft)
     if options.json:
         print(json.dumps([matrix._asdict() for matrix in matrices]))
     else:

@@ -1,6 +1,7 @@
 """`milpies check`, `draw`, `ports` and `new`: tools for writing a graph."""
 
 import argparse
+import contextlib
 import re
 import shlex
 import string
@@ -14,6 +15,7 @@ from graph.cli import options, run
 from graph.files import drawing, format, reference
 from graph.files.selection import Selection
 from graph.files.uses import find_actor
+from graph.storage import destinations
 from schemas.errors import InputError
 
 SCHEMA_FILE = "graph.schema.json"
@@ -73,10 +75,15 @@ def new(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
             raise InputError(f"{target} already exists. Choose another name.")
     template = string.Template((bundle.folder() / "template/graph.yaml").read_text("utf-8"))
     graph.parent.mkdir(parents=True, exist_ok=True)
-    graph.write_text(template.safe_substitute(actor_file=actor.name), "utf-8")
-    actor.write_bytes((bundle.folder() / "template/actor.py").read_bytes())
+    contents = {
+        graph: template.safe_substitute(actor_file=actor.name).encode(),
+        actor: (bundle.folder() / "template/actor.py").read_bytes(),
+    }
     if not (schema := graph.with_name(SCHEMA_FILE)).exists():
-        schema.write_bytes(_schema())
+        contents[schema] = _schema()
+    with contextlib.ExitStack() as drafts:  # All or none, so that it can be tried again.
+        for target, content in contents.items():
+            drafts.enter_context(destinations.drafting(target)).write_bytes(content)
     print(f"Wrote {graph}, its actor {actor}, and {schema} for your editor. Try:")
     print(f"  milpies {shlex.quote(str(graph))} {bundle.settings().TEMPLATE_OPTIONS}")
     return 0

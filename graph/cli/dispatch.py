@@ -9,7 +9,7 @@ import sys
 from typing import NoReturn
 
 from graph.api import use_one_thread
-from schemas.errors import InputError, RunError
+from schemas.errors import InputError, RunError, is_disk_full
 
 INTERRUPTED = 130  # A shell's exit status for Ctrl-C.
 
@@ -55,12 +55,18 @@ def call(commands: dict[str, tuple[str, str]], default: str, arguments: list[str
         print(f"This command needs the library {error.name}, which is not installed.", file=sys.stderr)
         return 2
     except BrokenPipeError:  # As in "milpies echo PORT | head".
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return 0
     except OSError as error:
-        if error.filename is None:
+        if error.filename is None and not is_disk_full(error):
             raise
-        print(f"{error.filename}: {error.strerror}.", file=sys.stderr)
+        print(f"{error.filename or 'The output cannot be written'}: {error.strerror}.", file=sys.stderr)
+        if error.filename is None:  # It may be standard output, which Python would try again as it exits.
+            _discard_output()
         return 2
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _discard_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -197,7 +197,8 @@ def _export(log: Log, args: argparse.Namespace) -> None:
             claims.enter_context(destinations.writing([folder / name], args.overwrite))
             return Path(scratch, name)
 
-        export(log, ports, target)
+        with destinations.naming(folder):
+            export(log, ports, target)
         written = [draft.replace(folder / draft.name) for draft in sorted(Path(scratch).iterdir())]
     if not written:
         withheld = any(port.withheld for port in log.plan.ports.values())
@@ -210,8 +211,8 @@ def _plot(log: Log, args: argparse.Namespace) -> None:
     target = args.out or log.path.with_suffix(".png")
     if target.suffix.lower() not in PICTURES:
         raise InputError(f"--out must end in one of {', '.join(PICTURES)}, unlike {target}.")
-    with destinations.writing([target], args.overwrite):
+    with destinations.writing([target], args.overwrite), destinations.drafting(target) as draft:
         from graph.logs.plot import plot
 
-        plot(log, args.trace, options.span_ns(args, log), target)
+        plot(log, args.trace, options.span_ns(args, log), draft)
     print(target)

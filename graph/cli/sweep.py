@@ -105,5 +105,7 @@ def _report(done: list[tuple[Setting, Result]], varied: list[str], folder: Path)
         from graph.sweep import report
 
         rows = [report.row(settings, result) for settings, result in done]
-        report.write_csv(rows, folder / TABLE)
-        report.draw(rows, varied, folder / PLOT)
+        with destinations.drafting(folder / TABLE) as draft:
+            report.write_csv(rows, draft)
+        with destinations.drafting(folder / PLOT) as draft:
+            report.draw(rows, varied, draft)

@@ -20,6 +20,15 @@ BULK_OFFSET = 4096
 MAX_KEPT = 8
 """A reader that keeps more leases than this gets copies, so that it never uses up the sender's slots."""
 
+MFD_CLOEXEC = 1
+
+
+def memfd_create(name: str) -> int:
+    """A file in memory. It calls the C library, as conda's Python and others lack `os.memfd_create`."""
+    if (fd := ctypes.CDLL(None, use_errno=True).memfd_create(name.encode(), MFD_CLOEXEC)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return fd
+
 
 class Slot:
     """A mapped part of a pool, which holds one packet at a time."""
@@ -34,7 +43,7 @@ class Pool:
     """The sender's side."""
 
     def __init__(self) -> None:
-        self.fd = os.memfd_create("milpies")
+        self.fd = memfd_create("milpies")
         self.slots: dict[int, Slot] = {}
         self._size = 0
 

@@ -31,10 +31,39 @@ def claimed(paths: Iterable[Path]) -> Iterator[None]:
     """Refuses any other writer of these files meanwhile, even one that was given `--overwrite`."""
     with contextlib.ExitStack() as stack:
         for path in paths:
-            is_device = path.exists() and not path.is_file()
-            if not is_device and os.access(path.resolve().parent, os.W_OK):
+            if _is_replaceable(path):
                 stack.enter_context(locked(path, wait_s=0))
         yield
+
+
+def _is_replaceable(path: Path) -> bool:
+    is_device = path.exists() and not path.is_file()
+    return not is_device and os.access(path.resolve().parent, os.W_OK)
+
+
+@contextlib.contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """Yields where to write the file `path`. A failure, as on a full disk, leaves `path` as it was."""
+    with naming(path):
+        if not _is_replaceable(path):
+            yield path
+            return
+        real = path.resolve()
+        draft = real.with_name(f".{real.stem}.partial{path.suffix}")
+        try:
+            yield draft
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Makes an `OSError` meanwhile name `path`. That of a failed write names no file, or only a draft."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
 @contextlib.contextmanager

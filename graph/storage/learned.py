@@ -83,7 +83,7 @@ def keep_copy(key: str, label: str, reason: str) -> Path:
 def write(target: Path, state: bytes) -> None:
     """Replaces `target`; after a crash or power cut it is the old file or the new one, whole."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+    with destinations.naming(target), tempfile.TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder, ".draft")
         with draft.open("wb") as file:
             file.write(state)

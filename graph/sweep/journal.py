@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 import xxhash
 
+from graph.storage import destinations
+
 Result = dict[str, Any]
 """A run's summary, or its `error`."""
 
@@ -37,7 +39,7 @@ class Journal:
         self.results[key] = result
         if "error" not in result:  # A run that failed is tried again next time.
             encoded = msgspec.Raw(msgspec.json.encode(result))
-            with self._path.open("ab") as file:
+            with destinations.naming(self._path), self._path.open("ab") as file:
                 file.write(b"\n" + msgspec.json.encode(_Entry(1, key, encoded, _checksum(key, encoded))))
                 file.flush()
                 os.fsync(file.fileno())

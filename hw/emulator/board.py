@@ -10,6 +10,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 from typing import Self
 
+from graph.links.shared_memory import memfd_create
 from hw import build
 from hw.calibration import NOMINAL_OSCILLATOR_HZ
 from hw.uno.servo_map import CENTRE_US, US_PER_RAD
@@ -77,7 +78,7 @@ class Emulator:
             raise InputError(f"{port} already exists. Choose another name for the emulated port.")
         self.port, self._robot, self._joints, self._pins = port, robot, robot.joints(), robot.wired()
         self._wheels_rad = 0.0, 0.0
-        memory = os.memfd_create("devices")
+        memory = memfd_create("devices")
         os.ftruncate(memory, ctypes.sizeof(Devices))
         self.devices = Devices.from_buffer(mmap.mmap(memory, 0))
         self._wire()

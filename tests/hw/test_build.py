@@ -27,6 +27,13 @@ def test_the_source_compiles_to_it_with_no_warning(tmp_path):
 
 
 @pytest.mark.firmware
+def test_the_rig_is_built_even_if_the_cache_cannot_be_written(tmp_path, monkeypatch):
+    (tmp_path / "no folder").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "no folder"))
+    assert build.rig().read_bytes().startswith(b"\x7fELF")
+
+
+@pytest.mark.firmware
 def test_flashing_needs_no_other_program(milpies, robot, bootloader, tmp_path, monkeypatch, until):
     (sketch := tmp_path / "sketch.bin").write_bytes(b"\xff\xcf")  # It jumps to itself.
     with Emulator(robot, tmp_path / "uno", sketch, bootloader) as emulator:

@@ -29,6 +29,12 @@ def test_the_wanted_type_decides_what_a_scalar_means():
     assert read(text) == Sample("no", True, 1000.0, None, "lossless", (1, -0.5), ["010"])
 
 
+def test_a_number_may_be_hexadecimal_as_an_i2c_address_is():
+    assert read("count: 0x41").count == 65
+    with pytest.raises(InputError, match='must be a number, not "0x4G"'):
+        read("count: 0x4G")
+
+
 @pytest.mark.parametrize(
     ("text", "error"),
     [

@@ -56,7 +56,8 @@ def tune(parser: ArgumentParser, arguments: list[str]) -> int:
         trials = _Trials(file, args, Journal(journal_path))
         with contextlib.closing(trials.pool):
             result = _tune(trials, args.aim, args.generations)
-        out.write_text(_as_file(args.aim, result), encoding="utf-8")
+        with destinations.drafting(out) as draft:
+            draft.write_text(_as_file(args.aim, result), encoding="utf-8")
     if args.json:
         options.print_json({"file": str(out)} | result)
     else:

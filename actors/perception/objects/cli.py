@@ -56,8 +56,10 @@ def markers(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     with destinations.writing([path for pair in files.values() for path in pair], options.overwrite):
         for name, (pdf, png) in files.items():
             sheet = draw_sheet(name)
-            sheet.save(pdf, resolution=DPI)
-            sheet.save(png, dpi=(DPI, DPI))
+            with destinations.drafting(pdf) as draft:
+                sheet.save(draft, resolution=DPI, title=name)
+            with destinations.drafting(png) as draft:
+                sheet.save(draft, dpi=(DPI, DPI))
             if name not in known:
                 _keep(ThingLesson(name, "place"))
             print(f"{name}: print {pdf} at 100%. {png} is the same page.")

@@ -3,11 +3,10 @@
 import contextlib
 import os
 import secrets
-import select
-import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -30,7 +29,8 @@ ENVIRONMENT = {
 _TOKEN = secrets.token_hex(32)  # Ray reads it once in a process, however many runs that makes.
 NODE_OPTIONS: dict[str, Any] = {"num_gpus": 0, "include_dashboard": False}
 OBJECT_STORE_BYTES = 80 << 20  # Ray's least. Messages never use it.
-MAX_TEMP_PATH = 24  # Ray puts sockets deep under it, and their paths have 107 bytes.
+MAX_TEMP_PATH = 24  # Ray puts sockets deep under it, and their paths have 107 bytes, in ASCII.
+KILL_S = 5.0  # For killed processes to end.
 
 CLEANUP_SCRIPT = r"""
 read -r _
@@ -86,21 +86,27 @@ def _kill_families(pids: list[int]) -> None:
             parent = psutil.Process(pid)
             parent.suspend()  # So that it starts no more.
             family = [*parent.children(recursive=True), parent]
-            handles = []
             for member in family:
-                with contextlib.suppress(ProcessLookupError):
-                    handles.append(os.pidfd_open(member.pid))
-                    signal.pidfd_send_signal(handles[-1], signal.SIGKILL)
-            for handle in handles:
-                select.select([handle], (), (), 5)
-                os.close(handle)
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    member.kill()
+            deadline_s = time.monotonic() + KILL_S
+            while any(map(_is_alive, family)) and time.monotonic() < deadline_s:
+                time.sleep(0.002)
             parent.wait()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    """`psutil.wait_procs` would wait for a zombie too, which a container may never collect."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 @contextlib.contextmanager
 def temporary_folder() -> Iterator[str]:
     """Yields a folder that is removed even if this process is killed."""
-    under = tempfile.gettempdir() if len(tempfile.gettempdir()) <= MAX_TEMP_PATH else "/tmp"
+    usual = tempfile.gettempdir()
+    under = usual if len(usual) <= MAX_TEMP_PATH and usual.isascii() else "/tmp"
     with tempfile.TemporaryDirectory(prefix="milpies", dir=under, ignore_cleanup_errors=True) as folder:
         quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         command = ["/bin/sh", "-c", CLEANUP_SCRIPT, folder]
