@@ -181,6 +181,8 @@ def _explain(error: yaml.MarkedYAMLError, source: bytes | str) -> str:
     at = error.problem_mark.line if error.problem_mark else 0
     if any(line.lstrip(" ").startswith("\t") for line in lines[at : at + 1]):
         return "a tab is used for indenting; use spaces"
+    if any(line.startswith("```") for line in lines[at : at + 1]):
+        return "delete the lines of ``` that came with the pasted text"
     for number, line in enumerate(lines, 1):
         if "\xa0" in line:
             return (

@@ -1,6 +1,7 @@
 """Reads the manifest.csv of a folder of samples, as a spreadsheet may have saved it."""
 
 import csv
+import unicodedata
 from pathlib import Path
 
 from schemas.errors import InputError
@@ -28,6 +29,15 @@ def read(path: Path) -> list[dict[str, str]]:
     raise InputError(
         f'{path}: must be CSV, saved as UTF-8, with a line that names the columns, "path" among them.'
     )
+
+
+def file(manifest: Path, written: str) -> Path:
+    """The file that a row names, perhaps with Windows's backslashes, or macOS's two characters for "ñ"."""
+    name = written.replace("\\", "/")
+    for spelling in (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)):
+        if (path := manifest.parent / spelling).is_file():
+            return path
+    raise InputError(f'{manifest}: names "{written}", which is not a file there.')
 
 
 def _row(path: Path, header: list[str], cells: list[str]) -> dict[str, str]:

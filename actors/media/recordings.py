@@ -26,6 +26,11 @@ JPEG_QUALITY = 90  # High, as the recognisers read these pictures.
 LAST_PICTURE_NS = to_ns(0.25)  # Long enough for a stop sign, and too short for a sign that moves the robot.
 UNTIMED_MS = 100  # What browsers give an animation's picture that has no duration.
 
+# The files to take from a folder. A file that is named outright is read whatever its name.
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".heic", ".heif", ".png", ".webp", ".avif", ".bmp", ".tif", ".tiff")
+VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mpg", ".ts", ".3gp", ".gif")
+SOUND_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".aiff", ".amr", ".3gp")
+
 _PHOTOS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "PPM", "GIF")
 _HEIF_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")  # From a file's fifth byte.
 

@@ -39,6 +39,7 @@ def test_a_number_may_be_hexadecimal_as_an_i2c_address_is():
     ("text", "error"),
     [
         ("size: 0", "more than 0"),
+        ("```yaml\nsize: 1\n```", "delete the lines of ```"),
         ("size: nan", "finite"),
         ("count: 1.5", "whole number"),
         ("point: [1]", "needs 2 values"),

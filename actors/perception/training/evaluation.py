@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from actors.media.recordings import PHOTO_SUFFIXES
 from actors.perception.agent_finder import AgentFinder
 from actors.perception.lens import Lens
 from actors.perception.library import Library
@@ -12,8 +13,6 @@ from actors.perception.training import photos
 from actors.perception.vision import to_working_size
 from schemas.description import Camera
 from schemas.errors import InputError
-
-SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff")
 
 
 class Confusion(NamedTuple):
@@ -42,7 +41,7 @@ class Confusion(NamedTuple):
 
 def confusions(folder: Path, library: Library, camera: Camera, vigilances: list[float]) -> list[Confusion]:
     """A folder named for no known agent holds photos whose right answer is "unknown"."""
-    paths = sorted(path for path in folder.glob("*/[!.]*") if path.suffix.lower() in SUFFIXES)
+    paths = sorted(path for path in folder.glob("*/[!.]*") if path.suffix.lower() in PHOTO_SUFFIXES)
     if not paths:
         raise InputError(f"{folder}: holds no folders of photos. Give each agent a folder named for it.")
     truths = sorted({path.parent.name for path in paths}, key=lambda name: (name not in library.agents, name))

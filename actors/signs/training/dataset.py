@@ -23,8 +23,7 @@ from schemas.errors import InputError, suggest
 from schemas.hands import PALM
 from schemas.media import FRAME_NS, HOLD_NS
 
-PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif")
-VIDEOS = (".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm")
+PHOTOS, VIDEOS = recordings.PHOTO_SUFFIXES, recordings.VIDEO_SUFFIXES
 FOLDS = 5  # Of cross-validation, by signer where there are that many.
 ROUGH_CROPS = 4  # Extra views of each picture, degraded as if from further off.
 ROUGH_PX = (56, 130)  # Across a crop: a hand from one to two and a half metres from a webcam.

@@ -11,7 +11,7 @@ from actors.language import parser
 from actors.language.text import split
 from actors.language.vocabulary import Vocabulary
 from actors.media import manifests
-from actors.media.recordings import CHUNK_SAMPLES, audio_chunks
+from actors.media.recordings import CHUNK_SAMPLES, SOUND_SUFFIXES, audio_chunks
 from actors.speech import spectra
 from actors.speech.segmenter import Segmenter
 from schemas.actions import ACTIONS
@@ -21,7 +21,6 @@ from schemas.evidence import Commands
 from schemas.media import SAMPLE_RATE_HZ
 
 TEXT_COLUMNS = ("text", "transcript", "word")
-SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a")
 
 
 class Clip(NamedTuple):
@@ -61,10 +60,7 @@ def listed(folder: Path, vocabulary: Vocabulary) -> list[Clip]:
             if action not in (actions := list(ACTIONS)):
                 raise InputError(f'{manifest}: "{action}" is no action. {suggest(action, actions)}')
             expected = (Command(action),)
-        path = manifest.parent / row["path"].replace("\\", "/")
-        if not path.is_file():
-            raise InputError(f'{manifest}: names "{row["path"]}", which is not a file there.')
-        found.append(Clip(path, text, row.get("speaker", ""), expected))
+        found.append(Clip(manifests.file(manifest, row["path"]), text, row.get("speaker", ""), expected))
     if not found:
         raise InputError(f"{manifest}: lists no recordings.")
     return found
@@ -76,10 +72,12 @@ def named(path: Path, text: str, words: Sequence[str], vocabulary: Vocabulary) -
         yield from listed(path, vocabulary)
         return
     files = (
-        sorted(p for p in path.rglob("[!.]*") if p.suffix.lower() in SUFFIXES) if path.is_dir() else [path]
+        sorted(p for p in path.rglob("[!.]*") if p.suffix.lower() in SOUND_SUFFIXES)
+        if path.is_dir()
+        else [path]
     )
     if not files:
-        raise InputError(f"{path}: holds no recordings ({', '.join(SUFFIXES)}).")
+        raise InputError(f"{path}: holds no recordings ({', '.join(SOUND_SUFFIXES)}).")
     for file in files:
         names = (file.stem, file.parent.name)
         found = [word for name in names for word in words if split(word)[0] in split(name)]
