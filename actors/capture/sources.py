@@ -39,7 +39,7 @@ def video(written: str) -> Scripted[Frame | Hand]:
     return Scripted(
         lambda: ((ns, Frame(False, memoryview(data))) for ns, data in frames(path)),
         start_ns,
-        check=lambda: list(frames(path, wanted=lambda _: False)),
+        check=lambda: list(frames(path, wanted=lambda time_ns: time_ns == 0)),
     )
 
 

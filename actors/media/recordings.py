@@ -219,7 +219,7 @@ def _video(path: Path | str) -> Iterator[_Picture]:
         aspect, matrix = float(stream.sample_aspect_ratio or 1), None
         for start_ns, end_ns, frame in containers.timed_frames(path, container, stream):
             matrix = _display_matrix(frame) if matrix is None else matrix
-            yield _Picture(start_ns, end_ns, partial(_displayed, frame, aspect, matrix))
+            yield _Picture(start_ns, end_ns, partial(_displayed, path, frame, aspect, matrix))
 
 
 def _display_matrix(frame: av.VideoFrame) -> np.ndarray:
@@ -228,10 +228,13 @@ def _display_matrix(frame: av.VideoFrame) -> np.ndarray:
     return np.frombuffer(bytes(stored), np.int32).reshape(3, 3)[:2, :2] if stored else np.eye(2)
 
 
-def _displayed(frame: av.VideoFrame, aspect: float, matrix: np.ndarray) -> np.ndarray:
+def _displayed(path: Path | str, frame: av.VideoFrame, aspect: float, matrix: np.ndarray) -> np.ndarray:
     """Upright, in BGR, with square pixels."""
     width, height = fitted(round(frame.width * aspect), frame.height)
-    picture = frame.to_ndarray(width=width, height=height, format="bgr24", interpolation="AREA")
+    try:
+        picture = frame.to_ndarray(width=width, height=height, format="bgr24", interpolation="AREA")
+    except av.FFmpegError as error:
+        raise InputError(f"{path}: its pictures cannot be converted to RGB: {error.strerror}.") from None
     if abs(matrix[0, 1]) > abs(matrix[0, 0]):
         picture, matrix = picture.swapaxes(0, 1), matrix[::-1]
     across, down = np.where(matrix.diagonal() < 0, -1, 1)
