@@ -39,7 +39,6 @@ def test_a_number_may_be_hexadecimal_as_an_i2c_address_is():
     ("text", "error"),
     [
         ("size: 0", "more than 0"),
-        ("```yaml\nsize: 1\n```", "delete the lines of ```"),
         ("size: nan", "finite"),
         ("count: 1.5", "whole number"),
         ("point: [1]", "needs 2 values"),
@@ -74,3 +73,8 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
 def test_any_text_gives_a_value_or_an_input_error(pieces):
     with contextlib.suppress(InputError):
         assert isinstance(read("".join(pieces)), Sample)
+
+
+def test_a_pasted_markdown_fence_is_named():
+    with pytest.raises(InputError, match="delete the lines of ```"):
+        read("```yaml\nsize: 1\n```")
