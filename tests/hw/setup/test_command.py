@@ -83,7 +83,8 @@ def test_crossed_encoders_are_found_and_used(milpies, robot_file, tmp_path):
         assert status == 0, printed
         [car] = calibration.load(calibration.default_path()).cars.values()
         assert car.encoders_swapped
-        assert miss_m(milpies, desk, told) < 0.15
+        # With no IMU, its slipping tyres leave it up to 0.2 m off. With the encoders still crossed it is over 0.5.
+        assert miss_m(milpies, desk, told) < 0.35
 
 
 def test_a_gap_repeats_the_step():
