@@ -10,17 +10,21 @@ TRIES = 3  # One sign or word that will not be learned must not hold up the rest
 
 
 class EnrolmentWizard:
-    """Asks for each label in turn, and moves on when it is learned or has failed `TRIES` times.
+    """Asks for each label in turn, and moves on when it is learned or has failed `TRIES` times."""
 
-    With a `word` sign's name and its `meaning`, it asks for that sign's repetitions, and needs them all.
-    """
-
-    def __init__(self, page: int, sense: Sense, word: str = "", meaning: str = "") -> None:
-        self.page, self.sense, self.meaning = page, sense, meaning
-        self.labels = (word,) * REPETITIONS if meaning else LABELS[sense]
+    def __init__(self, sense: Sense, labels: tuple[str, ...], meaning: str = "") -> None:
+        self.sense, self.labels, self.meaning = sense, labels, meaning
         self.step = self._learned = self._failures = 0
         self.problem = Phrase()  # What was wrong with the last try.
-        self.paused = False  # True while its microphone or webcam gives nothing.
+
+    @classmethod
+    def for_word(cls, name: str, meaning: str) -> "EnrolmentWizard":
+        """It asks for a word sign's repetitions, and needs them all."""
+        return cls("signs", (name,) * REPETITIONS, meaning)
+
+    @property
+    def remaining(self) -> int:
+        return len(self.labels) - self.step
 
     @property
     def label(self) -> str:
@@ -44,7 +48,7 @@ class EnrolmentWizard:
 
     def result(self, profile: str) -> Phrase:
         if self._learned < (len(self.labels) if self.meaning else 1):
-            return self.problem or Phrase("no se guardó nada", "nothing was saved")
+            return Phrase("no se guardó nada", "nothing was saved")
         if self.meaning:
             word = self.labels[0]
             return Phrase(

@@ -78,14 +78,14 @@ def load(data: Path) -> dict[str, Any]:
         )
         console = psutil.Process(json.loads(top.stdout)["console"]["pid"])
         figures["no page"] = {"cpu_percent": console.cpu_percent(WINDOW_S)}
-        film = browser.webcam(Path(folder), [(_photo(data, "E"), 1)])
+        film = browser.webcam(Path(folder), [(photo(data, "E"), 1)])
         began = time.monotonic()
         with page_at(address, film) as page:
             figures["chromium's start to a first page"] = {"s": time.monotonic() - began}
             page.evaluate("""() => {
                 const send = WebSocket.prototype.send;
                 WebSocket.prototype.send = function (data) {
-                    window.updates += typeof data === "string";
+                    window.updates += 1;
                     send.call(this, data);
                 };
             }""")
@@ -104,10 +104,10 @@ def load(data: Path) -> dict[str, Any]:
 
 
 def reactions(data: Path) -> dict[str, Any]:
-    """Milliseconds from a word's end or a sign's first picture, as they reach the console, to the legs."""
+    """Milliseconds from a word's end or a sign's first picture, as they reach the browser, to the legs."""
     words = [sorted((data / "speech/words_mx" / word).glob("test_*")) for word in ("avanza", "alto")]
     clips = [clip for pair in zip(*words, strict=False) for clip in pair]
-    signs = [shot for letter in "AB" for shot in ((_photo(data, letter), SIGN_S), (None, TURN_S - SIGN_S))]
+    signs = [shot for letter in "AB" for shot in ((photo(data, letter), SIGN_S), (None, TURN_S - SIGN_S))]
     half_s = TURN_S * len(clips)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -133,7 +133,7 @@ def reactions(data: Path) -> dict[str, Any]:
     }
 
 
-def _photo(data: Path, letter: str) -> Path:
+def photo(data: Path, letter: str) -> Path:
     return next((data / "signs/lsm_tec" / letter).glob("*.jpg"))
 
 
@@ -162,9 +162,9 @@ def _delays(log: Log) -> dict[str, list[float]]:
     ]
     delays = defaultdict(list)
     for envelope, order in log.messages(["fusion.orders"]):
-        ordered_s, action, (channel,) = envelope.sent_ns / SECOND_NS, order.commands[0].action, order.channels
-        if channel == "text":  # The stop for the page's closing.
+        if order.cause:  # The stop for the page's closing.
             continue
+        ordered_s, action, (channel,) = envelope.sent_ns / SECOND_NS, order.commands[0].action, order.channels
         if channel == "speech":
             from_s = max(word for word in words if word[0] < ordered_s)[1]
         else:

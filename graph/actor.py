@@ -52,6 +52,11 @@ class Output(Generic[M]):
         """Whether an actor, a log or a tool takes its messages now. Ask it only of a `display` type."""
         return False
 
+    @property
+    def last_id(self) -> MessageId | None:
+        """That of the message which it sent last, to name as a cause."""
+        return None
+
     def loan(self, size: int) -> memoryview:
         """`size` bytes to fill and then send as a message's bulk field, which is then never copied."""
         return memoryview(bytearray(size))
@@ -67,6 +72,9 @@ class Actor:
 
     slow: ClassVar[bool] = False
     """Its handlers may outlast a control tick, so on the wall clock it never shares a thread."""
+
+    urgent: ClassVar[bool] = False
+    """Though `slow`, it keeps its process's priority, because a stop passes through it."""
 
     device: ClassVar[bool] = False
     """It touches the outside world, so a replay plays its recorded messages and never starts it."""
@@ -134,7 +142,7 @@ class Actor:
         return state
 
     def new_address(self) -> str:
-        """Where a page will be served. The run prints it, and no log keeps it."""
+        """A page's URL, or several between spaces. The run prints it, and no log keeps it."""
         return ""
 
     def prepare(self) -> dict[str, str]:

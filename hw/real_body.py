@@ -13,6 +13,7 @@ from schemas.stop import StopLatch
 from schemas.world import Scene, Truth
 
 DISARMED = Phrase("el robot fue desarmado", "the robot was disarmed")
+NOT_ARMED = Phrase("el robot no está armado", "the robot is not armed")
 
 
 class RealBody(Actor, LatchInputs):
@@ -63,4 +64,6 @@ class RealBody(Actor, LatchInputs):
                 self._latch.fault(self._state.reason if is_cut_off else DISARMED, self.now_ns)
 
     def _sense(self, senses: Senses, heard_ns: int) -> None:
-        self.senses.send(replace(senses, freezes=self._latch.freezes + self._unarmed_ticks), heard_ns)
+        freezes = self._latch.freezes + self._unarmed_ticks
+        fault = self._latch.last_fault if self._was_armed else NOT_ARMED
+        self.senses.send(replace(senses, freezes=freezes, fault=fault), heard_ns)

@@ -1,6 +1,7 @@
 """The body contract: what passes between a driver, the gait or wheels, and a body, simulated or real."""
 
 import math
+from typing import Literal
 
 from schemas.errors import RunError
 from schemas.message import Message
@@ -129,6 +130,8 @@ class Senses(Message, frozen=True):
     """How many ticks the body has spent frozen by a fault."""
     wheels_rad: tuple[float, float] | None = None
     """How far the left and right wheel have turned in all, as measured. None with no encoders."""
+    fault: Phrase | None = None
+    """The cause of the latest of its `freezes`."""
 
     @property
     def ranges_valid(self) -> tuple[bool, ...]:
@@ -156,9 +159,34 @@ class Neurons(Message, frozen=True):
     display = True
 
     rates: dict[str, tuple[float, ...]]
+    """A circuit of decision's that is not running has rates of 0."""
+    heading_rad: float = 0.0
+    """Where on the rings the robot's head points."""
+    drives_motors: bool = True
+    """False while the robot stands: the CPG's neurons go on, but their rhythm reaches no leg."""
 
     def describe(self) -> str:
         return f"rates of {', '.join(self.rates)}"
+
+
+class GaitChange(Message, frozen=True):
+    """A request to set some of the CPG's parameters while it runs."""
+
+    values: dict[Literal["frequency_hz", "phase_lag_deg", "swing_rad", "lift_rad", "undulation_rad"], float]
+    """With none, all return to those with which the run began."""
+
+
+class GaitParameters(Message, frozen=True):
+    """Those that a `GaitChange` can set, as they now are."""
+
+    display = True
+    retained = True
+
+    values: dict[str, float]
+    """One that is left to the gait has its value in an ordinary walk."""
+    changed: tuple[str, ...] = ()
+    problem: Phrase = Phrase()
+    """Why the last change was refused, if it was."""
 
 
 class Cells(Message, frozen=True):

@@ -61,6 +61,8 @@ class Order(Message, frozen=True):
     channels: tuple[Channel, ...]
     amends: bool = False
     """Later evidence for the last order: slots change or steps are added, and its progress is kept."""
+    cause: Phrase = Phrase()
+    """Why the robot must stop, if it is a stop that nobody gave."""
 
     @property
     def adjusts(self) -> bool:
@@ -68,6 +70,8 @@ class Order(Message, frozen=True):
         return all(each.action in ACTIONS and ACTIONS[each.action].adjusts for each in self.commands)
 
     def describe(self) -> str:
+        if self.cause:
+            return f"halt: {self.cause.en}"
         commands = ", then ".join(command.describe() for command in self.commands)
         return f"{'amended to ' if self.amends else ''}{commands} (by {' and '.join(self.channels)})"
 

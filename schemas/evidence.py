@@ -17,6 +17,8 @@ STOP_FROM = 0.5
 """A needless stop costs little, so it need only be likelier than not."""
 OFFERED_FROM = 0.05
 """A less likely command is not worth a choice in a question."""
+QUESTION_S = 10.0
+"""Time to read a question and answer it."""
 
 STOP = (Command("stop"),)
 
@@ -30,6 +32,7 @@ UNSURE = Phrase("no entendí con seguridad", "I am not sure what that was")
 START_LOST = Phrase(
     "no entendí el principio: repite la orden completa", "I missed the beginning: say the whole order again"
 )
+UNANSWERED = Phrase("la pregunta quedó sin respuesta", "the question went unanswered")
 WHICH = Phrase("¿cuál orden?", "which command?")
 
 
@@ -151,9 +154,9 @@ class Caption(Message, frozen=True):
 class Verdict(Message, frozen=True):
     """What fusion made of some evidence, and why."""
 
-    outcome: Literal["accepted", "refused", "in doubt", "talk", "answered"]
+    outcome: Literal["accepted", "refused", "in doubt", "talk", "answered", "halted"]
     """`talk` is speech that was not meant for the robot. `answered` follows an accepted `report`, and its
-    `reason` is the robot's answer."""
+    `reason` is the robot's answer. `halted` is a stop that nobody gave, and its `reason` is the cause."""
     reason: Phrase
     commands: Commands = ()
     choices: tuple[Commands, ...] = ()
@@ -172,6 +175,6 @@ class Verdict(Message, frozen=True):
         if self.probability is not None:
             figures.append(f"p = {self.probability:.2f}")
         reason = self.reason.said_in(self.language)
-        if self.outcome == "answered":
-            return f"answered: {reason}"
+        if self.outcome in ("answered", "halted"):
+            return f"{self.outcome}: {reason}"
         return f"{self.outcome}: {subject}{' - ' if subject else ''}{reason} ({', '.join(figures)})"

@@ -126,6 +126,18 @@ class WordExamples(msgspec.Struct, frozen=True):
     """An order, or one word of one."""
 
 
+class KnownSigns(Message, frozen=True):
+    """What the operator's profile holds."""
+
+    display = True
+    retained = True
+
+    letters: tuple[str, ...]
+    """Those, and the palm, that the operator has shown in their own way."""
+    meanings: dict[str, str]
+    """Of the operator's own signs, by name."""
+
+
 class Enrolment(Message, frozen=True):
     """Asks the recogniser to learn how one operator makes some signs, in place of what it knew of them."""
 

@@ -45,6 +45,8 @@ class ThingLesson(Message, frozen=True):
     name: str
     kind: Literal["object", "place", "forgotten"]
     look: StoredObject | None = None
+    replaces: str = ""
+    """The name that it had until now, if it is renamed."""
 
     def describe(self) -> str:
         return f'forget "{self.name}"' if self.kind == "forgotten" else f'learn the {self.kind} "{self.name}"'

@@ -8,6 +8,9 @@ from schemas.phrase import Phrase
 
 Sense = Literal["speech", "signs"]
 
+UNKNOWN_NAME = Phrase("ya no conoce ese nombre", "it no longer knows that name")
+NAME_IN_USE = Phrase("ese nombre ya está en uso: elige otro", "that name is in use: choose another")
+
 
 def profile_key(sense: Sense, profile: str) -> str:
     """The name under which an operator's enrolled voice or signs are kept."""
@@ -18,8 +21,12 @@ class Pressed(Message, frozen=True):
     """A button that stands for commands: stop, or one of a question's choices."""
 
     commands: tuple[Command, ...]
+    cause: Phrase = Phrase()
+    """If given, nobody pressed anything: the console stops the robot for this reason."""
 
     def describe(self) -> str:
+        if self.cause:
+            return f"the console stopped the robot: {self.cause.en}"
         return f"pressed {', then '.join(command.describe() for command in self.commands)}"
 
 
@@ -50,7 +57,8 @@ class Profile(Message, frozen=True):
 class Prompt(Message, frozen=True):
     """A step of guided enrolment: the next held sign or utterance is `label`, and commands nothing.
 
-    An empty `label` ends the enrolment, and the recogniser saves what it has taken. Stop still stops.
+    Each letter or word is saved as it is taken. An empty `label` ends the enrolment, and saves a word sign.
+    Stop still stops.
     """
 
     sense: Sense
@@ -60,7 +68,7 @@ class Prompt(Message, frozen=True):
 
 
 class Taken(Message, frozen=True):
-    """The answer to a `Prompt`, or to a request to learn an agent, once it has been dealt with."""
+    """The answer to a `Prompt`, a `Revision` or a request to learn something, once it has been dealt with."""
 
     label: str
     problem: Phrase = Phrase()
@@ -72,6 +80,19 @@ class Taken(Message, frozen=True):
         if self.problem:
             return f'could not learn "{self.label}": {self.problem.en}'
         return f'learned "{self.label}"'
+
+
+class Revision(Message, frozen=True):
+    """A request to rename or forget something that was taught. Its keeper answers with a `Taken`."""
+
+    kind: Literal["agent", "object", "sign"]
+    name: str
+    new_name: str = ""
+    """Empty to forget it."""
+
+    def describe(self) -> str:
+        what = f'the {self.kind} "{self.name}"'
+        return f'rename {what} to "{self.new_name}"' if self.new_name else f"forget {what}"
 
 
 class Mark(Message, frozen=True):

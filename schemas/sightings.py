@@ -18,9 +18,6 @@ OPERATOR = "operador"
 MARKER_DIAMETER_M, MARKER_BAND_M = 0.12, 0.15
 """A place's marker is a post with two bands this tall: magenta over the place's own colour."""
 
-OPERATOR = "operador"
-"""The name of the marker that shows where the operator is. It is sighted as a place."""
-
 
 class Sighting(msgspec.Struct, frozen=True):
     """One thing in view."""
@@ -53,6 +50,15 @@ class Sightings(Message, frozen=True):
         return "sees " + ("; ".join(sighting.describe() for sighting in self.seen) or "nothing")
 
 
+class KnownAgents(Message, frozen=True):
+    """The valence of each agent that perception knows, by its name."""
+
+    display = True
+    retained = True
+
+    valences: dict[str, Valence]
+
+
 class Look(Message, frozen=True):
     """A request to learn the agent that the robot sees: the nearest unknown one, or else the nearest."""
 
@@ -71,8 +77,12 @@ class Lesson(Message, frozen=True):
     """None forgets the agent."""
     diameter_m: float
     views: tuple[tuple[float, ...], ...]
+    new_name: str = ""
+    """If given, the agent is only renamed."""
 
     def describe(self) -> str:
+        if self.new_name:
+            return f'rename "{self.name}" to "{self.new_name}"'
         if not self.valence:
             return f'forget "{self.name}"'
         return f'learn "{self.name}" as {self.valence}, from {len(self.views)} views'

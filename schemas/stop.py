@@ -38,6 +38,9 @@ DEVICE_SILENCE_S = 0.5
 PAGE_SILENCE_S = 1.0
 """The same for the console's page, which delivers in bursts when its computer is busy."""
 
+PAGE_FROZEN_S = 3.0
+"""A page that answers no update for this long has frozen or lost its network, and its stop button with it."""
+
 RECOGNISER_SILENCE_S = 1.0
 """A recogniser's channel is lost after ten missed heartbeats."""
 
@@ -59,12 +62,11 @@ The command fails when the skill's actor is silent for as long."""
 TOO_OLD = Phrase("llegó demasiado tarde", "it came too late")
 BEFORE_STOP = Phrase("se dio antes de un alto o una falla", "it was given before a stop or a fault")
 
-_FUSION_LOST = Phrase("la fusión dejó de responder o se reinició", "fusion went silent or restarted")
-_DECISION_LOST = Phrase("la decisión dejó de responder o se reinició", "decision went silent or restarted")
-_DRIVER_LOST = Phrase("quien conduce dejó de responder o se reinició", "the driver went silent or restarted")
-_GAIT_LOST = Phrase(
-    "los motores no recibieron consignas a tiempo", "the motors' targets did not come in time"
-)
+FUSION = Phrase("la parte que entiende las órdenes", "fusion")
+DECISION = Phrase("la parte que decide", "decision")
+DRIVER = Phrase("la parte que conduce", "the driver")
+GAIT = Phrase("la parte que mueve los motores", "the gait")
+BODY = Phrase("el cuerpo", "the body")
 
 
 def is_too_old(sensed_ns: int, now_ns: int) -> bool:
@@ -79,6 +81,14 @@ def all_lost(channels: Collection[Channel], lost: Collection[Channel]) -> bool:
 _STALE_NS = to_ns(STALE_S)
 
 
+def too_slow(part: Phrase) -> Phrase:
+    """The fault of a part that has fallen silent."""
+    return Phrase(
+        f"la computadora parece muy ocupada, y {part.es} no respondió a tiempo",
+        f"the computer seems too busy, and {part.en} did not answer in time",
+    )
+
+
 class Watchdog:
     """Watches an input that safety depends on. Until its first message, the run is only starting."""
 
@@ -86,17 +96,25 @@ class Watchdog:
         self.last: Envelope | None = None
         self.lapsed = False
         """It came back from a silence or a restart, and `check_stale` has not yet said so."""
+        self._restarted = False
         self._heard_ns = 0
 
     def hear(self, envelope: Envelope, now_ns: int) -> None:
-        if self._silent(now_ns) or (self.last and envelope.incarnation != self.last.incarnation):
-            self.lapsed = True
+        self._restarted |= bool(self.last and envelope.incarnation != self.last.incarnation)
+        self.lapsed |= self._restarted or self._silent(now_ns)
         self.last, self._heard_ns = envelope, now_ns
 
     def check_stale(self, now_ns: int) -> bool:
         """True while it is silent, and once more after that or a restart."""
-        lapsed, self.lapsed = self.lapsed, False
+        lapsed, self.lapsed, self._restarted = self.lapsed, False, False
         return lapsed or self._silent(now_ns)
+
+    def check_fault(self, part: Phrase, now_ns: int) -> Phrase | None:
+        """As `check_stale`, and says what is wrong with the `part` that it watches."""
+        restarted = self._restarted
+        if not self.check_stale(now_ns):
+            return None
+        return Phrase(f"{part.es} se reinició", f"{part.en} restarted") if restarted else too_slow(part)
 
     def _silent(self, now_ns: int) -> bool:
         return self.last is not None and now_ns - self._heard_ns > _STALE_NS
@@ -137,6 +155,7 @@ class StopLatch:
         self.fusion, self.decision, self.driver, self.gait = (Watchdog() for _ in range(4))
         self.freezes = 0
         """Counts the ticks spent at fault, by which decision learns of one."""
+        self.last_fault: Phrase | None = None
         self._chassis, self._report, self._filter = chassis_of(robot), report, OrderFilter()
         self._closed = self._commanded = restarted
         self._presence, self._targets = Presence(), Targets(())
@@ -184,15 +203,10 @@ class StopLatch:
 
     def tick(self, now_ns: int) -> Targets | None:
         """Looks for faults. Gives the targets that bring the robot to rest, while it needs any."""
-        watched = (
-            (_FUSION_LOST, self.fusion),
-            (_DECISION_LOST, self.decision),
-            (_DRIVER_LOST, self.driver),
-            (_GAIT_LOST, self.gait),
-        )
-        faults = [reason for reason, watchdog in watched if watchdog.check_stale(now_ns)]
+        watched = (FUSION, self.fusion), (DECISION, self.decision), (DRIVER, self.driver), (GAIT, self.gait)
+        faults = [fault for part, watchdog in watched if (fault := watchdog.check_fault(part, now_ns))]
         if faults or self._targets.stale:
-            self.fault(faults[0] if faults else _GAIT_LOST, now_ns)
+            self.fault(faults[0] if faults else too_slow(DRIVER), now_ns)
         elif all_lost(self._channels, self._presence.lost):
             self._close()
         if any(self._admitted.wheels_rad_s) and (
@@ -208,7 +222,7 @@ class StopLatch:
         return self._closed or now_ns < self._waits_until_ns
 
     def fault(self, reason: Phrase, now_ns: int) -> None:
-        self.freezes += 1
+        self.freezes, self.last_fault = self.freezes + 1, reason
         if self._commanded:
             if not self._closed:
                 self._report(Hold(reason))

@@ -169,6 +169,8 @@ class Scene(Message, frozen=True):
     """PNG pictures, by the names that the shapes give."""
     patterns: dict[str, Valence | None]
     """What a `Drop` may wear, and the kind that the robot comes knowing each as."""
+    swatches: dict[str, bytes] = msgspec.field(default_factory=dict)
+    """A small PNG picture of each of those patterns."""
 
     def describe(self) -> str:
         return f"a world of {len(self.world.walls)} walls and {len(self.world.agents)} agents"

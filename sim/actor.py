@@ -126,7 +126,10 @@ class SimBody(Actor, LatchInputs):
         while self._injuries and self._injuries[0].at_s <= self.now_s:
             _, kind, part = self._injuries.pop(0)
             {"locked": physics.lock, "limp": physics.let_go_limp, "lost": physics.lose}[kind](part)
-        self.senses.send(self._simulation.tick(self._latch.freezes))
+        senses = self._simulation.tick()
+        if self._latch.freezes:
+            senses = replace(senses, freezes=self._latch.freezes, fault=self._latch.last_fault)
+        self.senses.send(senses)
         if self.joints.is_read:
             self.joints.send(physics.joints())
         if self.feet.is_read:

@@ -27,13 +27,13 @@ class Sensors:
         self._scale = 1 + scale_error
         self._yaw_deg, self._heading_deg = world.start.heading_deg, 0.0
 
-    def read(self, freezes: int = 0) -> Senses:
+    def read(self) -> Senses:
         """Call it once a tick."""
         physics = self._physics
         heading_noise, pitch_noise, roll_noise = self._rng.standard_normal(3).tolist()
         ranges_m = self.ranges.read() if self.ranges else ()
         if not physics.robot.imu:
-            return Senses(ranges_m, None, gripping=bool(physics.gripped), freezes=freezes)
+            return Senses(ranges_m, None, gripping=bool(physics.gripped))
         pitch, roll = map(math.degrees, frames.tilt_rad(physics.head, physics.up))
         yaw = math.degrees(frames.yaw_rad(physics.head))
         turned_deg, self._yaw_deg = math.remainder(yaw - self._yaw_deg, 360), yaw
@@ -44,5 +44,4 @@ class Sensors:
             ANGLE_NOISE_DEG * pitch_noise + pitch,
             ANGLE_NOISE_DEG * roll_noise + roll,
             gripping=bool(physics.gripped),
-            freezes=freezes,
         )

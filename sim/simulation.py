@@ -74,6 +74,7 @@ class Simulation:
             tuple(map(scenery.item, world.objects)),
             {name: cv2.imencode(".png", bgr)[1].tobytes() for name, bgr in self._renderer.textures.items()},
             {pattern: known_as.get(pattern) for pattern in textures.PATTERNS},
+            textures.swatches(),
         )
 
     def command(self, targets: Targets) -> None:
@@ -91,12 +92,12 @@ class Simulation:
         if self._drivetrain:
             self._drivetrain.powers = powers
 
-    def tick(self, freezes: int = 0) -> Senses:
+    def tick(self) -> Senses:
         if drivetrain := self._drivetrain:
             self.physics.command(replace(self._targets, wheels_rad_s=tuple(drivetrain.free_speeds_rad_s())))
         self.physics.tick()
         self._scorer.watch()
-        senses = self._sensors.read(freezes)
+        senses = self._sensors.read()
         if drivetrain:
             return replace(senses, wheels_rad=drivetrain.counted_rad(self.physics.angles_rad[-2:]))
         return senses

@@ -13,6 +13,7 @@ from schemas.world import Agent
 
 WIDTH_PX, HEIGHT_PX = 512, 256  # All the way round, and from top to bottom.
 REPEATS = 8  # Of a pattern round a cylinder: at 1.5 m each is six of the camera's pixels.
+SWATCH_PX, SWATCH_REPEATS = 48, 3
 INK, PAPER = 22, 240
 MAX_PIXELS = 50_000_000  # Of a picture file: a phone's photo.
 
@@ -67,8 +68,19 @@ def paint(texture: str) -> np.ndarray:
 
 
 @functools.cache
-def _grey(pattern: str) -> np.ndarray:
-    v, u = (np.mgrid[:HEIGHT_PX, :WIDTH_PX] + 0.5) * REPEATS / WIDTH_PX
+def swatches() -> dict[str, bytes]:
+    """A square of each pattern, as a PNG file."""
+    import cv2
+
+    squares = {name: _grey(name, SWATCH_PX, SWATCH_PX, SWATCH_REPEATS) for name in PATTERNS}
+    return {name: cv2.imencode(".png", square)[1].tobytes() for name, square in squares.items()}
+
+
+@functools.cache
+def _grey(
+    pattern: str, width_px: int = WIDTH_PX, height_px: int = HEIGHT_PX, repeats: int = REPEATS
+) -> np.ndarray:
+    v, u = (np.mgrid[:height_px, :width_px] + 0.5) * repeats / width_px
     return np.where(PATTERNS[pattern](u, v), INK, PAPER).astype(np.uint8)
 
 

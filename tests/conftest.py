@@ -43,6 +43,10 @@ def missing_groups():
         missing["ros"] = missing.get("system", "rclpy must be installed, by make ros")
     if not shutil.which("chromium"):
         missing["browser"] = "chromium must be installed"
+    if not (ROOT / ".tools/axe/installed").exists():
+        missing["axe"] = "axe-core must be installed, by make axe"
+    if not shutil.which("firefox-esr"):
+        missing["firefox"] = "firefox-esr must be installed"
     return missing
 
 

@@ -69,10 +69,13 @@ def traces(samples: Sequence[Sequence[float]], width: float, height: float) -> l
     ]
 
 
-def ring(rates: Sequence[float], inner: float, outer: float) -> str:
-    """A path with a spoke for each neuron, counter-clockwise from the top."""
-    turns = 1j * np.exp(1j * np.linspace(0, 2 * np.pi, len(rates), endpoint=False))
-    ends = turns * (inner + 1 + (outer - inner) * np.array(rates) / 100)
+def ring(rates: Sequence[float], heading_rad: float, inner: float, outer: float) -> str:
+    """A path with a spoke for each neuron. The one at which the robot's head points is at the top.
+
+    A spoke grows as the root of its rate, since even the winner's is low.
+    """
+    turns = 1j * np.exp(1j * (np.linspace(0, 2 * np.pi, len(rates), endpoint=False) - heading_rad))
+    ends = turns * (inner + 1 + (outer - inner) * np.sqrt(np.array(rates) / 100))
     spokes = zip(turns * inner, ends, strict=True)
     return "".join(f"M{points([(a.real, -a.imag), (b.real, -b.imag)])}" for a, b in spokes)
 
@@ -110,4 +113,19 @@ def jpeg(image: Image) -> str:
     """The picture as a data URL."""
     encoded = io.BytesIO()
     PIL.Image.frombytes("RGB", (image.width_px, image.height_px), image.rgb).save(encoded, "JPEG", quality=85)
-    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
+    return data_url(encoded.getvalue(), "jpeg")
+
+
+def data_url(picture: bytes, kind: str = "png") -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+
+
+def colour(shares: Sequence[float]) -> str:
+    """From red, green and blue between 0 and 1."""
+    return "#" + bytes(round(255 * share) for share in shares).hex()
+
+
+def cells(chosen: np.ndarray) -> str:
+    """A path that fills a grid's true cells, each a unit square."""
+    edges = np.argwhere(np.diff(chosen, axis=1, prepend=False, append=False)).reshape(-1, 4).tolist()
+    return "".join(f"M{start},{row}H{end}v1H{start}z" for row, start, _, end in edges)

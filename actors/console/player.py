@@ -10,40 +10,45 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from actors.console.health import RunStatus
-from actors.console.listener import LazyServer, new_address
+from actors.console.addresses import listen, new_addresses
+from actors.console.health import LoadMeter, RunStatus
+from actors.console.listener import LazyServer
 from actors.console.protocol import PageEvent
 from actors.console.view_state import Received, ViewState
+from actors.graphs.exports.attempts import export_attempts
 from actors.language import vocabulary
 from graph.logs import why
 from graph.logs.reader import ChunkIndex, Log
 from graph.logs.restore import unpack
-from schemas.body import Neurons, Senses, Targets
-from schemas.command import Activity, Order, Presence
+from schemas.body import Hold, Neurons, Senses, Targets
+from schemas.command import Activity, CommandStatus, Order, Presence
 from schemas.description import Description
 from schemas.errors import InputError
 from schemas.evidence import Caption, ChannelState, Verdict
+from schemas.floor_map import FloorMap
 from schemas.hands import SignView
 from schemas.hardware import BodyState
-from schemas.media import Audio, Frame, Image
+from schemas.media import Audio, Frame, Image, Text
 from schemas.message import SECOND_NS, to_ns
 from schemas.operator import Mark
+from schemas.phrase import Phrase
 from schemas.sightings import Sightings
 from schemas.world import Scene, Truth
 
-RARE = (Activity, BodyState, Caption, Description, Mark, Order, Scene, Verdict)
+RARE = (Activity, BodyState, Caption, CommandStatus, Description, Hold, Mark, Order, Scene, Text, Verdict)
 """The latest of each may be long past, so all of them are kept in memory."""
 
-FREQUENT = (ChannelState, Image, Neurons, Presence, Senses, Sightings, SignView, Targets, Truth)
+FREQUENT = (ChannelState, FloorMap, Image, Neurons, Presence, Senses, Sightings, SignView, Targets, Truth)
 RECENT_NS = to_ns(2.0)  # A seek reads this much of the frequent messages: enough to fill the CPG's traces.
+EFFECT_NS = to_ns(0.1)
 SPEEDS = ("0.25", "1", "4")
 
 
 @contextlib.contextmanager
 def viewing(log: Log, from_ns: int, speed: float | None) -> Iterator[str]:
     """Serves the console for `log`, and yields its address."""
-    player, address = Player(log, from_ns, speed or 1), new_address()
-    with contextlib.closing(LazyServer(address, player, _words(log), first=True)):
+    player, address = Player(log, from_ns, speed or 1), new_addresses()
+    with contextlib.closing(LazyServer(listen(address), player, _words(log), first=True)):
         yield address
 
 
@@ -70,8 +75,9 @@ class Player:
         self._indexed = False
         self._sought_ns: int | None = None
         self._advanced_s = 0.0
+        self._load = LoadMeter()
 
-    def page_opened(self, page: int) -> None:
+    def page_present(self, page: str) -> None:
         if not self._advanced_s:
             self._advanced_s = time.monotonic()
             self._indexing.start()
@@ -79,7 +85,7 @@ class Player:
             self.state.pin("Run", RunStatus(self._log.plan))
         self._advanced_s = time.monotonic()
 
-    def handle_event(self, page: int, event: PageEvent) -> None:
+    def handle_event(self, page: str, event: PageEvent) -> None:
         match event.do:
             case "seek":
                 self.playing = False
@@ -93,14 +99,15 @@ class Player:
                 self.speed = float(event.value)
         self._explain()
 
-    def handle_media(self, page: int, media: Audio | Frame) -> None:
+    def handle_media(self, page: str, media: Audio | Frame, at_s: float) -> None:
         """A replay takes no input."""
 
-    def page_closed(self, page: int) -> None:
+    def page_absent(self, page: str, cause: Phrase) -> None:
         """A replay has no robot to stop."""
 
     def advance(self) -> None:
         then_s, self._advanced_s = self._advanced_s, time.monotonic()
+        self.state.set_load(self._load.measure())
         if not self._indexed and not self._indexing.is_alive():
             self._indexed = True
             self._sought_ns = self.state.now_ns if self._sought_ns is None else self._sought_ns
@@ -113,10 +120,13 @@ class Player:
                 self.playing = False
                 self._explain()
 
-    def ticks(self) -> list[float]:
-        """Where on the timeline, from 0 to 1, an order was given or a trial marked."""
+    def write_attempts(self, path: Path) -> None:
+        export_attempts(self._log, list(self._log.plan.ports), lambda _: path)
+
+    def moments(self) -> list[tuple[float, Received]]:
+        """Each order and trial mark, with where on the timeline, from 0 to 1, it has taken effect."""
         marked = (seen for seen in list(self.events) if isinstance(seen.message, Order | Mark))
-        return sorted({round(_time_ns(seen) / (self.end_ns or 1), 3) for seen in marked})
+        return [(min((_time_ns(seen) + EFFECT_NS) / (self.end_ns or 1), 1), seen) for seen in marked]
 
     def _index(self) -> None:
         ports = {port for port, kind in self._kinds.items() if kind in (*RARE, Truth)}
@@ -140,7 +150,7 @@ class Player:
         self._play_to(time_ns)
 
     def _play_to(self, time_ns: int) -> None:
-        self.state.now_ns = min(time_ns, self.end_ns)
+        self.state.set_time(min(time_ns, self.end_ns))
         while self._next and _time_ns(self._next) <= time_ns:
             self.state.receive(*self._next)
             self._next = next(self._ahead, None)

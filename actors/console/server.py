@@ -2,94 +2,163 @@
 
 import asyncio
 import contextlib
-import itertools
-import socket
 import struct
+import tempfile
 import time
+from collections import deque
+from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 import msgspec
-from websockets import ConnectionClosed
+from websockets import CloseCode, ConnectionClosed
 from websockets.asyncio.server import ServerConnection
 
-from actors.console.authentication import Authenticator
+from actors.console.addresses import Listener
+from actors.console.authentication import Authenticator, Handler
 from actors.console.media import MediaDecoder
-from actors.console.protocol import Backend, PageEvent
+from actors.console.protocol import Backend, PageEvent, Update
 from actors.console.regions import Regions
 from actors.language.vocabulary import Vocabulary
+from schemas.message import SECOND_NS
+from schemas.phrase import Phrase
+from schemas.stop import PAGE_FROZEN_S
 
 if TYPE_CHECKING:
+    from viser import CameraHandle, ClientHandle
+
     from actors.console.scene import View3d
 
 UPDATE_S = 0.05  # Twenty updates a second look smooth.
-GONE_S = 3.0  # A page that leaves an update unanswered for this long has frozen or lost its network.
+BUSY_UPDATE_S = 0.2  # A busy computer has better things to do.
+REMEMBERED_EVENTS = 10_000  # Far more than a page sends between losing its connection and noticing that.
 EYE_M, AIM_M, FIELD_RAD = (-0.55, -0.8, 0.62), (0.12, 0.1, 0.08), 1.0  # From behind the robot's right.
+LOWEST_EYE_M = 0.06
 CLOSED_FOR_GOOD = 4000  # The run is over, so the page need not try again.
+
+CLOSED = Phrase(
+    "se cerró o recargó la página que dio la orden", "the page that gave the order was closed or reloaded"
+)
+CUT_OFF = Phrase(
+    "la página que dio la orden perdió la conexión", "the page that gave the order lost its connection"
+)
+SILENT = Phrase(
+    "la página que dio la orden dejó de responder", "the page that gave the order stopped answering"
+)
+
+
+class _Page:
+    """One connection of a page."""
+
+    def __init__(self, connection: ServerConnection) -> None:
+        self.connection, self.key = connection, _key(connection)
+        self.views = asyncio.Queue[str](1)  # Its answer to the last update.
+        self.unacknowledged: list[str] = []
 
 
 class PageServer:
     """Runs in viser's event loop. It sends each page the regions that have changed."""
 
-    def __init__(
-        self, listener: socket.socket, address: str, backend: Backend, words: Vocabulary, first: bool
-    ) -> None:
+    def __init__(self, listeners: list[Listener], backend: Backend, words: Vocabulary, first: bool) -> None:
         self._backend, self._state, self._regions = backend, backend.state, Regions(backend.state, words)
-        self._numbers = itertools.count(1)
-        self._pages: set[ServerConnection] = set()
+        self._pages: dict[str, _Page] = {}
+        self._handled: deque[str] = deque(maxlen=REMEMBERED_EVENTS)
         self._advanced_s = 0.0
         self._scene: asyncio.Future[View3d] | None = None
-        self._authenticator = Authenticator(address, self._regions.files(), self._serve, first)
-        self._server = self._authenticator.open(listener)
+        files = self._regions.files(next((each.address for each in listeners if each.tls), ""))
+        files["attempts.csv"] = "text/csv; charset=utf-8", self._attempts
+        handlers: dict[str, Handler] = {"socket": self._serve, "media": self._take_media}
+        self._authenticator = Authenticator(listeners, files, handlers, first)
+        self._server = self._authenticator.open()
         self._server.gui.configure_theme(show_logo=False, show_share_button=False)
         camera = self._server.initial_camera
         camera.position, camera.look_at, camera.fov = EYE_M, AIM_M, FIELD_RAD
+        self._server.on_client_connect(_keep_above_floor)
 
     def close(self) -> None:
         async def say_goodbye() -> None:
-            await asyncio.gather(*(page.close(CLOSED_FOR_GOOD) for page in self._pages))
+            await asyncio.gather(*(page.connection.close(CLOSED_FOR_GOOD) for page in self._pages.values()))
 
         asyncio.run_coroutine_threadsafe(say_goodbye(), self._server.get_event_loop()).result()
         self._server.stop()
 
     async def _serve(self, connection: ServerConnection) -> None:
-        page, views = next(self._numbers), asyncio.Queue[str](1)
-        self._pages.add(connection)
-        self._backend.page_opened(page)
+        page = _Page(connection)
+        self._pages[page.key] = page
+        self._backend.page_present(page.key)
         try:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._listen(connection, page, views))
-                tasks.create_task(self._update(connection, views))
-        except* (ConnectionClosed, TimeoutError):
+                tasks.create_task(self._listen(page))
+                tasks.create_task(self._update(page))
+        except* ConnectionClosed:
             pass
         finally:
-            self._pages.remove(connection)
-            self._backend.page_closed(page)
+            if self._report_absent(
+                page, CLOSED if connection.close_code == CloseCode.GOING_AWAY else CUT_OFF
+            ):
+                del self._pages[page.key]
 
-    async def _listen(self, connection: ServerConnection, page: int, views: asyncio.Queue[str]) -> None:
-        decoder = MediaDecoder()
+    def _report_absent(self, page: _Page, cause: Phrase) -> bool:
+        """False if the page has connected again meanwhile."""
+        if is_current := self._pages.get(page.key) is page:
+            self._backend.page_absent(page.key, cause)
+        return is_current
+
+    async def _listen(self, page: _Page) -> None:
         while True:
-            data = await connection.recv()
-            with contextlib.suppress(msgspec.DecodeError, ValueError, struct.error, asyncio.QueueFull):
-                if isinstance(data, bytes):
-                    for media in decoder.decode(data):
-                        self._backend.handle_media(page, media)
-                elif (event := msgspec.json.decode(data, type=PageEvent)).do == "seen":
-                    views.put_nowait(event.value)
-                else:
-                    self._backend.handle_event(page, event)
+            data = await page.connection.recv()
+            with contextlib.suppress(ValueError, asyncio.QueueFull):  # No page of ours causes these.
+                if (event := msgspec.json.decode(data, type=PageEvent)).do == "seen":
+                    page.views.put_nowait(event.value)
+                    continue
+                page.unacknowledged.append(event.id)
+                if not event.id or event.id not in self._handled:
+                    self._handled.append(event.id)
+                    self._backend.handle_event(page.key, event)
 
-    async def _update(self, connection: ServerConnection, views: asyncio.Queue[str]) -> None:
+    async def _take_media(self, connection: ServerConnection) -> None:
+        """Each picture is answered, so that the page sends no more of them than can be taken."""
+        decoder, page = MediaDecoder(), _key(connection)
+        with contextlib.suppress(ConnectionClosed):
+            while True:
+                data = await connection.recv(decode=False)
+                with contextlib.suppress(ValueError, struct.error):
+                    for media, at_s in decoder.decode(data):
+                        self._backend.handle_media(page, media, at_s)
+                    if decoder.takes_pictures:
+                        await connection.send("")
+
+    async def _update(self, page: _Page) -> None:
         """Each update waits for the answer to the last, so a slow page skips some and none pile up."""
         shown: dict[str, str] = {}
+        sending = None
         while True:
-            async with asyncio.timeout(GONE_S):
-                view = await views.get()
-            await asyncio.sleep(UPDATE_S - time.monotonic() % UPDATE_S)
+            views = await self._answer(page)
+            if sending:
+                await sending
+            period_s = BUSY_UPDATE_S if self._state.load == "busy" else UPDATE_S
+            await asyncio.sleep(period_s - time.monotonic() % period_s)
             self._advance()
-            changes = {key: text for key, text in self._regions.render(view) if shown.get(key) != text}
+            changes = {
+                key: text for key, text in self._regions.render(views.split()) if shown.get(key) != text
+            }
             shown |= changes
-            async with asyncio.timeout(GONE_S):
-                await connection.send(msgspec.json.encode(changes), text=True)
+            update, page.unacknowledged = (
+                Update(self._state.now_ns / SECOND_NS, page.unacknowledged, changes),
+                [],
+            )
+            sending = asyncio.ensure_future(
+                _send(page.connection, update)
+            )  # A full socket must hide no silence.
+
+    async def _answer(self, page: _Page) -> str:
+        """A page that is slow to answer keeps its connection, but not its running order."""
+        with contextlib.suppress(TimeoutError):
+            return await asyncio.wait_for(page.views.get(), PAGE_FROZEN_S)
+        self._report_absent(page, SILENT)
+        views = await page.views.get()
+        self._backend.page_present(page.key)
+        return views
 
     def _advance(self) -> None:
         """Brings the view state and the 3D view up to date, once an update however many pages there are."""
@@ -106,3 +175,28 @@ class PageServer:
         from actors.console.scene import View3d
 
         return View3d(self._server, self._state)
+
+    def _attempts(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            self._backend.write_attempts(path := Path(folder, "attempts.csv"))
+            return path.read_bytes()
+
+
+async def _send(connection: ServerConnection, update: Update) -> None:
+    with contextlib.suppress(ConnectionClosed):  # Listening notices that too.
+        await connection.send(msgspec.json.encode(update), text=True)
+
+
+def _key(connection: ServerConnection) -> str:
+    """A page names itself in the query of each socket that it opens."""
+    assert connection.request
+    return urlsplit(connection.request.path).query or str(connection.id)
+
+
+async def _keep_above_floor(client: "ClientHandle") -> None:
+    @client.camera.on_update
+    async def lift(camera: "CameraHandle") -> None:
+        if camera.position[2] < LOWEST_EYE_M:
+            with client.atomic():
+                x_m, y_m, _ = camera.position
+                camera.position, camera.look_at = (x_m, y_m, 2 * LOWEST_EYE_M), AIM_M

@@ -3,15 +3,20 @@
 import math
 from collections.abc import Mapping, Sequence
 
+import msgspec
+
 from actors.cpg import style
 from actors.cpg.style import Amplitude, Frequency, Lag, Share, Sway, Weight
 from actors.locomotion import Controller, Locomotion
 from graph.actor import Actor, File, Output
-from schemas.body import Cells, Neurons, Senses
+from schemas.body import Cells, GaitChange, GaitParameters, Neurons, Senses
+from schemas.errors import InputError
+from schemas.phrase import Phrase
 from schemas.robots.anatomy import Chassis
 from schemas.robots.legged import LeggedChassis
 
 SHOW_NEURONS_S = 0.06  # Eight or nine samples of an ordinary cycle.
+UNFIT = Phrase("esta marcha no admite ese valor", "this gait cannot take that value")
 
 
 class Cpg(Locomotion):
@@ -43,6 +48,7 @@ class Cpg(Locomotion):
     neurons = Output(Neurons)
     """Each leg's excitatory neuron."""
     cells = Output(Cells)
+    parameters = Output(GaitParameters)
 
     def validate_setup(self, senders: Mapping[str, Sequence[Actor]]) -> None:
         super().validate_setup(senders)
@@ -51,12 +57,28 @@ class Cpg(Locomotion):
     def start(self) -> None:
         from actors.cpg.gait import Gait
 
-        self._make_gait = Gait
+        self._make_gait, self._style = Gait, style.chosen(vars(self))
+        self._changes: dict[str, float] = {}
         super().start()
 
     def on_senses(self, senses: Senses) -> None:
         if self._controller:
             self._gait.pitch_rad = math.radians(senses.pitch_deg)
+
+    def on_changes(self, change: GaitChange) -> None:
+        if not self._controller:
+            return
+        kept = dict[str, float]([*self._changes.items(), *change.values.items()] if change.values else [])
+        try:
+            self._gait.restyle(msgspec.convert(style.changes(self._style) | kept, style.Style))
+        except (InputError, msgspec.ValidationError):
+            self._show_parameters(UNFIT)
+        else:
+            self._changes = kept
+            self._show_parameters(Phrase())
+
+    def _show_parameters(self, problem: Phrase) -> None:
+        self.parameters.send(GaitParameters(self._gait.parameters, tuple(self._changes), problem))
 
     def _tick(self) -> None:
         super()._tick()
@@ -66,10 +88,12 @@ class Cpg(Locomotion):
 
     def make_controller(self, chassis: Chassis) -> Controller:
         assert isinstance(chassis, LeggedChassis)
-        self._gait = self._make_gait(chassis, style=style.chosen(vars(self)))
+        self._gait = self._make_gait(chassis, style=self._style)
+        self._show_parameters(Phrase())
         self.every(SHOW_NEURONS_S, self._show_neurons)
         return self._gait
 
     def _show_neurons(self) -> None:
         excitatory = self._gait.oscillators.excitatory.tolist()
-        self.neurons.send(Neurons({"left": tuple(excitatory[0::2]), "right": tuple(excitatory[1::2])}))
+        rates = {"left": tuple(excitatory[0::2]), "right": tuple(excitatory[1::2])}
+        self.neurons.send(Neurons(rates, drives_motors=self._gait.is_stepping))

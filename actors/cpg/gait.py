@@ -46,26 +46,54 @@ class Gait:
 
     def __init__(self, chassis: LeggedChassis, pattern: Pattern | None = None, style: Style = USUAL) -> None:
         """`pattern` replaces the one that suits the body."""
-        self._pattern, self._style = pattern or PATTERNS[chassis.gait], style
+        self._pattern = pattern or PATTERNS[chassis.gait]
         robot = self._robot = chassis.robot
         self._chassis, self._legs = chassis, 2 * robot.segments
-        self.oscillators = _oscillators(robot.segments, self._pattern.coupling, style)
-        self._swing_rad = chassis.swing_rad if style.swing_rad is None else style.swing_rad
-        self._swing_rad = min(self._swing_rad, robot.limits_rad.swing)
-        sweep_share = math.sin(self._swing_rad) / (math.sin(chassis.swing_rad) or 1)
-        self._stride_share = (style.stride_share or 1) * sweep_share
         self._limits = np.array([joint.limit_rad for joint in robot.joints()])
         self._angles_rad = np.zeros_like(self._limits)
         self.targets, self.odometry = Targets(tuple(self._angles_rad.tolist())), Odometry()
         self._left_hz = self._right_hz = self._lifting = 0.0
         self._stopped_rad, self._stopped_share = np.zeros(self._legs), 0.0
         self._height = self._bend_rad = self._mandible_rad = 0.0
-        self._set_height(0.0)
+        self._coupling: Coupling | None = None
+        self.restyle(style)
+        if style.phase_lag_deg is not None:
+            self.oscillators.lock()
         self.pitch_rad = self._slope_rad = 0.0
         """The IMU's latest, positive nose up, and its mean over the last strides."""
         self._friction = max(robot.leg.friction if robot.leg else 0.0, LEAST_FRICTION)
         from_middle = np.repeat(np.linspace(-1, 1, robot.segments), 2)
         self._ends_up_rad = ENDS_UP_RAD * from_middle**2 if robot.segments > LONGEST_FLAT_PIVOT else 0.0
+
+    def restyle(self, style: Style) -> None:
+        """Takes other parameters, even in mid-stride, or else raises `InputError` and changes nothing."""
+        chassis = self._chassis
+        if (coupling := _coupling(self._pattern.coupling, style)) != self._coupling:
+            self.oscillators = copy.deepcopy(_locked(self._robot.segments, coupling))
+        self._style, self._coupling, lag_deg = style, coupling, style.phase_lag_deg
+        self.oscillators.set_lag(self.oscillators.own_lag_cycles if lag_deg is None else lag_deg / 360)
+        self._swing_rad = chassis.swing_rad if style.swing_rad is None else style.swing_rad
+        self._swing_rad = min(self._swing_rad, self._robot.limits_rad.swing)
+        sweep_share = math.sin(self._swing_rad) / (math.sin(chassis.swing_rad) or 1)
+        self._stride_share = (style.stride_share or 1) * sweep_share
+        self._set_height(self._height)
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """Those that a `GaitChange` can set. One that the style leaves open is given for an ordinary walk."""
+        style, lag_deg = self._style, self._style.phase_lag_deg
+        return {
+            "frequency_hz": style.frequency_hz
+            or self._cadence(self._chassis.tempo * PACES_HZ["ordinary"])[0],
+            "phase_lag_deg": 360 * self.oscillators.own_lag_cycles if lag_deg is None else lag_deg,
+            "swing_rad": self._swing_rad,
+            "lift_rad": self._step_rad,
+            "undulation_rad": style.undulation_rad or 0.0,
+        }
+
+    @property
+    def is_stepping(self) -> bool:
+        return bool(self._left_hz or self._right_hz)
 
     def hold(self) -> None:
         """A tick in which no joint moves."""
@@ -189,7 +217,7 @@ class Gait:
         self._stride_m = share * self._chassis.stride_m
 
 
-def _oscillators(segments: int, usual: Coupling, style: Style) -> Oscillators:
+def _coupling(usual: Coupling, style: Style) -> Coupling:
     """A set lag needs a chain in which each segment drives only the next, as in the wave.
 
     Undulation lengthens the stride only if a segment's two legs take turns, as a centipede's do.
@@ -201,10 +229,7 @@ def _oscillators(segments: int, usual: Coupling, style: Style) -> Oscillators:
     coupling = Coupling(*(old if new is None else new for old, new in zip(usual, given, strict=True)))
     if has_lag and (coupling.beside or not coupling.behind):
         raise InputError("cpg.phase_lag_deg needs a coupling_behind, and no coupling_beside.")
-    oscillators = copy.deepcopy(_locked(segments, coupling))
-    if style.phase_lag_deg is not None:
-        oscillators.set_lag(style.phase_lag_deg / 360)
-    return oscillators
+    return coupling
 
 
 _locked = functools.lru_cache(8)(Oscillators)  # Locking them takes a tenth as long as a short run.

@@ -65,19 +65,22 @@ class Oscillators:
         self.rates[:legs:2] = MAX_RATE / 2
         if coupling.beside:  # From one whole side, the two ends of a long body could lock out of step.
             self.excitatory[:] = np.resize([MAX_RATE / 2, 0, 0, MAX_RATE / 2], legs)
-        self._lock()
+        self.own_lag_cycles = self.lock()
+        """That of the coupling alone."""
 
     @property
     def excitatory(self) -> np.ndarray:
         return self.rates[: len(self.rates) // 3]
 
     def set_lag(self, lag_cycles: float) -> None:
-        """Of each segment after the one behind. It needs a `behind` and no `beside`, and is set only once."""
-        self._delay_taus = (lag_cycles - self._lag_cycles) % 1 * self._period_taus
-        self._lock()
+        """Of each segment after the one behind. It needs a `behind` and no `beside`.
 
-    def _lock(self) -> None:
-        """Lets the gait settle, and measures each neuron's range, the period and the lag."""
+        The wave takes some cycles to settle on it, unless `lock` is called.
+        """
+        self._delay_taus = (lag_cycles - self.own_lag_cycles) % 1 * self._period_taus
+
+    def lock(self) -> float:
+        """Lets the gait settle, and measures each neuron's range and the period. Returns the lag."""
         self._run(LOCKING_TAUS)
         trace = np.array([self._run(STEP_TAUS).copy() for _ in range(round(MEASURING_TAUS / STEP_TAUS))])
         self._low, self._span = trace.min(axis=0), np.ptp(trace, axis=0)
@@ -88,7 +91,7 @@ class Oscillators:
         cycles = trace[rises[0] : rises[-1]]
         fundamental = np.exp(np.linspace(0, 1j * math.tau * (len(rises) - 1), len(cycles), endpoint=False))
         head, second = fundamental @ cycles[:, [0, 2]]  # The first two left legs.
-        self._lag_cycles = cmath.phase(head / second) / math.tau
+        return cmath.phase(head / second) / math.tau
 
     def advance(self, cycles: float) -> np.ndarray:
         """Runs for this share of a period: τ sets the frequency, and changes nothing else.

@@ -16,13 +16,14 @@ from schemas.body import Drive, Neurons, Odometry, Senses
 from schemas.command import Activity, Command, CommandStatus, Order, Presence
 from schemas.description import Description
 from schemas.errors import suggest
+from schemas.floor_map import FloorMap
 from schemas.media import Image
 from schemas.message import Done, Envelope, to_ns
 from schemas.phrase import Phrase
 from schemas.robots.kinds import chassis_of
 from schemas.sightings import Sightings
 from schemas.skills import Feedback, Goal
-from schemas.stop import STALE_S, Watchdog
+from schemas.stop import BODY, FUSION, STALE_S, Watchdog
 
 if TYPE_CHECKING:
     from actors.decision.executive import Executive
@@ -30,8 +31,8 @@ if TYPE_CHECKING:
 
 SHOW_NEURONS_S = 0.2  # As often as a person can read them.
 NO_VOCABULARY = "Declare it in a file of your own, and give that with --vocabulary."
-FUSION, BODY = Phrase("la fusión", "fusion"), Phrase("el cuerpo", "the body")
-FROZEN = Phrase("los motores están congelados o desarmados", "the motors are frozen or disarmed")
+SHOW_MAP_S = 0.5
+FROZEN = Phrase("los motores están detenidos", "the motors are frozen")
 
 
 class Decision(Actor):
@@ -64,6 +65,7 @@ class Decision(Actor):
     outcomes = Output(CommandStatus)
     activity = Output(Activity)
     neurons = Output(Neurons)
+    map = Output(FloorMap)
     goals = Output(Goal)
     done = Output(Done)
 
@@ -111,6 +113,7 @@ class Decision(Actor):
             if self._senses:
                 self._state.pose.feel(self._senses, self.now_ns)
             self.every(SHOW_NEURONS_S, self._show_neurons)
+            self.every(SHOW_MAP_S, self._show_map)
 
     def on_orders(self, order: Order) -> None:
         """It is obeyed at once, or as soon as the body has made itself known."""
@@ -126,7 +129,7 @@ class Decision(Actor):
     def on_senses(self, senses: Senses) -> None:
         self._watchdogs[BODY].hear(self.envelope, self.now_ns)
         if self._executive and self._senses and senses.freezes > self._senses.freezes:
-            self._executive.fault(FROZEN, self.now_ns)
+            self._executive.fault(senses.fault or FROZEN, self.now_ns)
         if self._executive:
             self._state.pose.feel(senses, self.envelope.sensed_ns)
         self._senses = senses
@@ -172,10 +175,9 @@ class Decision(Actor):
             executive.obey(order, envelope, self.now_ns)
         self._orders.clear()
         executive.lose(self._presence.lost)
-        if stale := [name for name, watchdog in self._watchdogs.items() if watchdog.check_stale(self.now_ns)]:
-            es, en = stale[0].es, stale[0].en
-            silent = Phrase(f"{es} dejó de responder o se reinició", f"{en} went silent or restarted")
-            executive.fault(silent, self.now_ns)
+        faults = (watchdog.check_fault(part, self.now_ns) for part, watchdog in self._watchdogs.items())
+        if stale := list(filter(None, faults)):
+            executive.fault(stale[0], self.now_ns)
         velocity = STAND if self._presence.asking else executive.step()
         self._drive = Drive(
             *velocity, height=state.stance, mandibles_open=state.gripper_open, stale=bool(stale)
@@ -195,11 +197,18 @@ class Decision(Actor):
         return self._odometry
 
     def _send_with_causes(self, port: Output, message: Drive | Activity | Goal) -> None:
-        """Names the order being obeyed, and the sighting of whatever the robot is moving because of."""
+        """Names the order being obeyed, and the sighting of whatever the robot is moving because of.
+
+        With neither, a drive names the last activity, which says why the robot is idle.
+        """
         assert self._executive
         sighting = self._state.attending.source if self._state.attending else None
-        causes = [cause for cause in (sighting, self._executive.source) if cause]
-        port.send(message, causes[0].sensed_ns if causes else None, [cause.id for cause in causes])
+        if causes := [cause for cause in (sighting, self._executive.cause) if cause]:
+            port.send(message, causes[0].sensed_ns, [cause.id for cause in causes])
+        else:
+            port.send(
+                message, causes=[idle] if port is self.drive and (idle := self.activity.last_id) else []
+            )
 
     def _announce_restart(self) -> None:
         """The summary and the console would otherwise go on showing the command that died with it."""
@@ -209,7 +218,13 @@ class Decision(Actor):
             self.activity.send(Activity(None, Phrase("la decisión se reinició", "decision restarted")))
 
     def _show_neurons(self) -> None:
-        self.neurons.send(Neurons(self._state.rates()))
+        self.neurons.send(Neurons(self._state.rates(), self._state.pose.heading_rad))
+
+    def _show_map(self) -> None:
+        if self.map.is_read:
+            from actors.decision.navigation.map_view import floor_map
+
+            self.map.send(floor_map(self._state))
 
     # What the executive tells.
 

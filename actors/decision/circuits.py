@@ -30,10 +30,11 @@ class Motives:
 
     def __init__(self, constants: Constants = USUAL) -> None:
         self._restlessness, self._taus_s = constants.restlessness, np.array([*self.TAUS_S, constants.fear_s])
-        self.rates = np.zeros(4)
+        self.rates, self.has_run = np.zeros(4), False
 
     def step(self, threat: bool, lure: bool, step_s: float) -> str:
         """Returns the name of the strongest motive."""
+        self.has_run = True
         outside = self.STIMULUS * np.array([threat, lure, self._restlessness, threat])
         stimuli = outside + self.WEIGHTS.dot(self.rates)
         self.rates += step_s / self._taus_s * (naka_rushton(stimuli, HALF_RATE_STIMULUS) - self.rates)
@@ -60,13 +61,14 @@ class DirectionRing:
         self._facing = np.exp(-1j * self._angles)
         neighbours = np.cos(self._angles[:, None] - self._angles) > math.cos(1.5 * math.tau / self.NEURONS)
         self._weights = np.where(neighbours, self.NEAR_EXCITATION, -self.RIVALRY)
-        self.rates = np.zeros(self.NEURONS)
+        self.rates, self.has_run = np.zeros(self.NEURONS), False
         self.obstacle_rates = np.zeros(self.NEURONS)
 
     def step(
         self, wanted_rad: float, obstacles: np.ndarray, half_width_m: float, horizon_m: float, step_s: float
     ) -> float:
         """The direction to take. `obstacles` are points relative to the body's centre."""
+        self.has_run = True
         turned = obstacles[:, None] * self._facing
         in_lane = (abs(turned.imag) < half_width_m) & (turned.real > 0)
         room_m = np.where(in_lane, turned.real, horizon_m).min(axis=0, initial=horizon_m)

@@ -83,7 +83,13 @@ class Executive:
         self._filter, self._history = OrderFilter(), History()
         self._activity = Activity(None)
         self.source: Envelope | None = None
-        """Of the order being obeyed."""
+        """Of the order that was last obeyed."""
+        self._was_told_to_stop = False
+
+    @property
+    def cause(self) -> Envelope | None:
+        """Of the order because of which the robot moves or stands. One that has ended explains nothing."""
+        return self.source if self._running or self._was_told_to_stop else None
 
     def obey(self, order: Order, envelope: Envelope, now_ns: int) -> None:
         """Takes what the stop rule admits of an order."""
@@ -94,6 +100,9 @@ class Executive:
             self._remark(
                 f"ignoró una orden: {refusal.es}", f"ignored {describe(order.commands)}: {refusal.en}"
             )
+        elif order.cause:
+            self._history.forget_pause()
+            self.cancel(order.cause, envelope)
         elif order.amends and order.commands == STOP and self._is_stopped:
             return  # The same stop again, from another channel.
         elif steps[0].action == "stop":
@@ -122,12 +131,14 @@ class Executive:
     def _is_stopped(self) -> bool:
         return not self._running or (self._running.command.action == "stop" and not self._chain.waiting)
 
-    def cancel(self, reason: Phrase) -> None:
-        """Ends the running order, for good."""
+    def cancel(self, reason: Phrase, halt: Envelope | None = None) -> None:
+        """Ends the running order, for good. `halt` is of a stop that nobody gave, if one is the cause."""
         self._completed = Chain()
-        if self._running:
+        if self._running and not self._is_stopped:  # A stop has nothing left to cancel.
             command = self._running.command.describe()
             reason = self._abandon("cancelled", reason)
+            if halt:
+                self.source, self._was_told_to_stop = halt, True
             self._tell(
                 Activity(None, Phrase(f"orden cancelada: {reason.es}", f"{command} cancelled: {reason.en}"))
             )
@@ -230,7 +241,7 @@ class Executive:
     def _start_next(self) -> _Running:
         assert self.source
         state, command = self._state, self._chain.begin_next()
-        sequence = self._announce(command, self.source)
+        sequence, self._was_told_to_stop = self._announce(command, self.source), command.action == "stop"
         step = Step(command, state.now_s, state.pose.walked_m, state.begin_command(command), self._leashed)
         self._running = _Running(step, self._action(command), sequence)
         self._tell(Activity(command))

@@ -236,10 +236,15 @@ class RobotState:
         self.objects.shift_recent(shift, self.now_s)
 
     def rates(self) -> dict[str, tuple[float, ...]]:
-        """Of every neuron, for display."""
+        """Of every neuron, for display. A circuit that has not run since the last call is at rest."""
         motives = dict(zip(Motives.NAMES, self.motives.rates[:, None], strict=False))
         rings = {"direction": self.directions.rates, "obstacle": self.directions.obstacle_rates}
-        return {name: tuple(rates.tolist()) for name, rates in (motives | rings).items()}
+        shown = {}
+        for circuit, populations in ((self.motives, motives), (self.directions, rings)):
+            for name, rates in populations.items():
+                shown[name] = tuple(rates.tolist()) if circuit.has_run else (0.0,) * len(rates)
+            circuit.has_run = False
+        return shown
 
     @property
     def cruise_m_s(self) -> float:

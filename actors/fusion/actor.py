@@ -74,12 +74,13 @@ class Fusion(Actor):
 
     def on_pressed(self, message: Pressed) -> None:
         evidence = Evidence("text", self.envelope.sensed_ns, (Candidate(message.commands, 1.0),))
-        if message.commands == STOP:
+        sensed = Sensed(evidence, self.envelope.sensed_ns, self.envelope.id)
+        if message.cause:
+            self._publish([self._dialogue.halt(sensed, message.cause)])
+        elif message.commands == STOP:
             self.on_evidence(evidence)
         else:
-            self._publish(
-                [self._dialogue.choose(Sensed(evidence, self.envelope.sensed_ns, self.envelope.id))]
-            )
+            self._publish([self._dialogue.choose(sensed)])
 
     def on_states(self, message: ChannelState) -> None:
         self._channels.report(message, self.envelope, self.now_ns)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from actors.fusion import slots, weighing
 from schemas.actions import ACTIONS
 from schemas.command import Channel, Command, Order
-from schemas.evidence import STOP, Candidate, Commands, Evidence, Verdict, halts
+from schemas.evidence import QUESTION_S, STOP, UNANSWERED, Candidate, Commands, Evidence, Verdict, halts
 from schemas.message import MessageId, to_ns
 from schemas.phrase import Phrase
 from schemas.stop import TOO_OLD, is_too_old
@@ -16,13 +16,12 @@ from schemas.stop import TOO_OLD, is_too_old
 MATCH_NS = to_ns(2.0)  # A word and its sign may be this far apart, from the end of one to the other's onset.
 CLASH_NS = to_ns(1.0)  # Different commands further apart than this are a change of mind, and no conflict.
 WAIT_NS = to_ns(3.0)  # The longest that one channel waits for the other to finish what it has begun.
-QUESTION_NS = to_ns(10.0)  # Time to read a question and answer it.
+QUESTION_NS = to_ns(QUESTION_S)
 ATTENTION_NS = to_ns(20.0)  # One call serves for a few commands in a row.
 MEMORY_NS = to_ns(30.0)  # Longer than the longest utterance and the time to recognise it.
 
 _ATTENDING = Phrase("te atiendo", "you have my attention")
 _ANSWERED = Phrase("responde a la pregunta", "it answers the question")
-_UNANSWERED = Phrase("la pregunta quedó sin respuesta", "the question went unanswered")
 _DECLINED = Phrase("de acuerdo, no hago nada", "all right, I will do nothing")
 _NOT_ASKED = Phrase("esa pregunta ya no está abierta", "that question is no longer open")
 _OVERTAKEN = Phrase("después llegó otra orden", "another command came later")
@@ -133,6 +132,12 @@ class Dialogue:
         self._episodes.append(episode := _Episode([click], None, channels={channel}))
         return Result(verdict, self._order(episode, verdict), because)
 
+    def halt(self, because: Sensed, cause: Phrase) -> Result:
+        """A stop that nobody gave. Like any stop, it closes a question and overtakes earlier evidence."""
+        self._question, self._last = None, _Episode([because], None, STOP)
+        self._last_ns = max(self._last_ns, because.end_ns)
+        return Result(Verdict("halted", cause, STOP), Order(STOP, (), cause=cause), (because,))
+
     def _answer(self, new: Sensed, is_yes: bool, now_ns: int) -> Result | None:
         """What a "yes" or "no" does to the open question. None if it was said before one."""
         if not self._question or new.end_ns < max(part.end_ns for part in self._question[0].because):
@@ -165,7 +170,7 @@ class Dialogue:
         ]
         if self._question and now_ns >= self._question[1]:
             asked, self._question = self._question[0], None
-            verdict = replace(asked.verdict, outcome="refused", reason=_UNANSWERED)
+            verdict = replace(asked.verdict, outcome="refused", reason=UNANSWERED)
             results.append(asked._replace(verdict=verdict))
         return results
 
@@ -192,9 +197,7 @@ class Dialogue:
         self._episodes.remove(episode)
         if episode is not self._last or episode.ordered == STOP:
             return None
-        verdict = Verdict("accepted", _WITHDRAWN, STOP, weights={new.evidence.channel: 1})
-        episode.parts.append(new)
-        return Result(verdict, self._order(episode, verdict), (new,))
+        return self.halt(new, _WITHDRAWN)
 
     def _continued(self, new: Sensed) -> _Episode | None:
         """The episode of an utterance that went on after a pause, less the part that `new` reports again."""

@@ -36,6 +36,7 @@ actors:
       streams: capture.streams
       profiles: {from: console.profiles, optional: true}
       prompts: {from: console.prompts, optional: true}
+      revisions: {from: console.revisions, optional: true}
 
   fusion:
     use: actors.fusion.actor:Fusion
@@ -62,6 +63,7 @@ actors:
       camera: body.camera
       lessons: {from: requests}
       shows: {from: console.shows, optional: true}
+      revisions: {from: console.revisions, optional: true}
 
   perception:
     use: actors.perception.actor:Perception
@@ -70,6 +72,7 @@ actors:
       camera: body.camera
       lessons: {from: requests}
       looks: {from: console.looks, optional: true}
+      revisions: {from: console.revisions, optional: true}
       taught: {from: objects.taught, optional: true}
 
   decision:
@@ -90,6 +93,7 @@ actors:
         use: actors.cpg.actor:Cpg
         inputs:
           senses: {from: body.senses, optional: true}
+          changes: {from: console.gait_changes, optional: true}
       wheels:
         use: actors.wheels.actor:Wheels
         inputs:
@@ -140,21 +144,33 @@ actors:
     inputs:
       watched:
         - capture.switched
+        - capture.streams
+        - capture.text
         - signs.view
         - signs.state
         - signs.taken
+        - signs.known
+        - signs.evidence
         - speech.captions
         - speech.state
         - speech.taken
+        - speech.evidence
+        - spotter.evidence
         - fusion.verdicts
         - fusion.orders
         - fusion.presence
+        - fusion.names
         - perception.sightings
         - perception.taken
+        - perception.known
+        - objects.taught
         - objects.taken
         - decision.activity
+        - decision.outcomes
         - decision.neurons
+        - decision.map
         - cpg.neurons
+        - cpg.parameters
         - cpg.targets
         - {from: cpg.drive, tap: true, optional: true}
         - body.description
@@ -162,6 +178,7 @@ actors:
         - body.camera
         - body.scene
         - body.truth
+        - body.hold
         - {from: body.state, optional: true}
         - {from: body.taken, optional: true}
 
@@ -185,6 +202,7 @@ options:
     set: [speech.profile, spotter.profile, signs.profile, console.profile]
     value: NAME
     help: the operator whose enrolled voice and signs to use
+  phone: {set: console.phone, flag: true, help: "serve the console to the local network too, over HTTPS, and show its QR code"}
   robot: {set: body.robot, value: NAME|FILE, help: "millipede, car, elegoo, quadruped, hexapod, turtlebot, or your own"}
   gait: {set: cpg.gait, value: sprint|rough|FILE, help: "a walker's gait, such as tune writes"}
   engine: {set: body.engine, value: pybullet|mujoco, help: the physics of a simulated or emulated body}

@@ -13,9 +13,9 @@ from schemas.description import Camera, Description
 from schemas.media import Image
 from schemas.message import to_ns
 from schemas.objects import TaughtThings
-from schemas.operator import Taken
+from schemas.operator import NAME_IN_USE, UNKNOWN_NAME, Revision, Taken
 from schemas.phrase import Phrase
-from schemas.sightings import Lesson, Look, Sightings
+from schemas.sightings import KnownAgents, Lesson, Look, Sightings
 
 if TYPE_CHECKING:
     from actors.perception.library import Library
@@ -57,6 +57,7 @@ class Perception(Actor):
     vocabulary: File = ""
 
     sightings = Output(Sightings)
+    known = Output(KnownAgents)
     taken = Output(Taken)
 
     def memory_key(self) -> str:
@@ -81,6 +82,7 @@ class Perception(Actor):
         self._recogniser = Recogniser(self._library, self.vigilance, self.landmarks, self.vocabulary)
         self._teaching: LiveTeaching | None = None
         self._camera: Camera | None = None
+        self.at(self.now_ns, self._list_agents)
 
     def on_description(self, robot: Description) -> None:
         self._camera = robot.camera
@@ -110,6 +112,24 @@ class Perception(Actor):
     def on_lessons(self, lesson: Lesson) -> None:
         self._library.learn(lesson)
         self.remember(msgspec.msgpack.encode(lesson))
+        self._list_agents()
+
+    def on_revisions(self, revision: Revision) -> None:
+        if revision.kind != "agent":
+            return
+        problem, name = Phrase(), revision.new_name
+        if revision.name not in self._library.agents:
+            problem = UNKNOWN_NAME
+        elif name in self._library.agents:
+            problem = NAME_IN_USE
+        elif name and not is_name(name):
+            problem = BAD_NAME
+        else:
+            self.on_lessons(Lesson(revision.name, None, 0.0, (), name))
+        self.taken.send(Taken(revision.name, problem))
+
+    def _list_agents(self) -> None:
+        self.known.send(KnownAgents({name: agent.valence for name, agent in self._library.agents.items()}))
 
     def _conclude(self) -> None:
         assert self._teaching

@@ -90,7 +90,11 @@ class Library:
     def learn(self, lesson: Lesson) -> None:
         """Only the named agent's units compete for its views, so no other agent changes."""
         before = self.agents.pop(lesson.name, None)
-        if lesson.valence:
+        if lesson.new_name:
+            if before:  # Another run may have taken the new name meanwhile, and then both agents are kept.
+                before.name = before.name if lesson.new_name in self.agents else lesson.new_name
+                self.agents[before.name] = before
+        elif lesson.valence:
             own, lessons = Art2(before.units() if before else []), before.lessons if before else []
             digest = hashlib.sha256(msgspec.msgpack.encode(lesson.views)).hexdigest()[:16]
             if digest not in lessons:

@@ -16,11 +16,11 @@ from graph.actor import Actor, File, Output
 from schemas.command import Order
 from schemas.errors import InputError
 from schemas.evidence import ChannelState, Evidence
-from schemas.hands import Enrolment, Hand, SignView, Spelled
+from schemas.hands import Enrolment, Hand, KnownSigns, SignView, Spelled
 from schemas.media import Frame, Streams
 from schemas.message import Message
 from schemas.names import Names
-from schemas.operator import Profile, Prompt, Taken, profile_key
+from schemas.operator import Profile, Prompt, Revision, Taken, profile_key
 from schemas.phrase import LanguageCode, Phrase
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ DAMAGED = Phrase(
 class Signs(Actor):
     """Turns the operator's frames or hand landmarks into evidence for fusion."""
 
-    slow = True
+    slow = urgent = True
 
     vocabulary: File = ""
     language: LanguageCode = "es"
@@ -51,6 +51,7 @@ class Signs(Actor):
     state = Output(ChannelState)
     view = Output(SignView)
     spelled = Output(Spelled)
+    known = Output(KnownSigns)
     taken = Output(Taken)
 
     def memory_key(self) -> str:
@@ -79,6 +80,7 @@ class Signs(Actor):
         reader = self.readers(has_model, self._words)() if self.fed & {"frames", "hands"} else None
         self._channel = SignChannel(reader, has_model, lambda: self.readers(False, self._words)(), self._send)
         self.every(HEARTBEAT_S, self._heartbeat)
+        self.at(self.now_ns, self._list_signs)
 
     def readers(self, pictures: bool = True, words: Vocabulary | None = None) -> Callable[[], "Reader"]:
         """Makes fresh readers that share their models. The command line reads files with them too."""
@@ -118,6 +120,15 @@ class Signs(Actor):
             self.memory = msgspec.msgpack.encode(known)
             self.remember(msgspec.msgpack.encode(enrolment))
             self._channel.use_profile(known)
+            self._list_signs()
+
+    def on_revisions(self, revision: Revision) -> None:
+        if revision.kind == "sign":
+            known = restore(self.memory, self.memory_key())
+            change = known.revision(self.profile, revision.name, revision.new_name)
+            if isinstance(change, Enrolment):
+                self.on_requests(change)
+            self.taken.send(Taken(revision.name, change if isinstance(change, Phrase) else Phrase()))
 
     def on_profiles(self, operator: Profile) -> None:
         if operator.name != self.profile:
@@ -128,6 +139,7 @@ class Signs(Actor):
         except InputError:
             self.memory = None
             self._channel.use_profile(SignProfile(), DAMAGED)
+        self._list_signs()
         self._channel.publish(self.now_ns)
 
     def on_prompts(self, prompt: Prompt) -> None:
@@ -157,5 +169,11 @@ class Signs(Actor):
     def _heartbeat(self) -> None:
         self._channel.heartbeat(self.now_ns)
 
+    def _list_signs(self) -> None:
+        self.known.send(restore(self.memory, self.memory_key()).listed())
+
     def _send(self, port: str, message: Message) -> None:
+        """A letter is saved as soon as it is taken, so that no end of the run loses it."""
+        if isinstance(message, Taken) and (lessons := self._channel.take_lessons()):
+            self.on_requests(Enrolment(self.profile, lessons))
         getattr(self, port).send(message)

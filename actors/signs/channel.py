@@ -9,7 +9,7 @@ from actors.signs.labels import ENROLLABLE, Method
 from actors.signs.profile import SignProfile
 from schemas.errors import InputError
 from schemas.evidence import ChannelState
-from schemas.hands import Enrolment, Hand, SignView
+from schemas.hands import Enrolment, Hand, SignExamples, SignView
 from schemas.media import Frame, StreamState
 from schemas.message import Message
 from schemas.operator import Taken
@@ -50,12 +50,14 @@ class SignChannel:
         self._load_failure = self._pose_failure = self._notice = Phrase()
         self._sent_state: ChannelState | None = None
         self._sent_view = SignView()
+        self._lag_ns = 0  # Of the last frame. Frames that all come late have no gap between them.
 
     def frame(self, now_ns: int, frame: Frame, sensed_ns: int) -> None:
         if self.reader and self._has_model:
             if self._loaded_ns is None:  # The clock stands still in a handler, so the load is timed here.
                 self._loaded_ns = now_ns
             if sensed_ns >= self._loaded_ns:
+                self._lag_ns = now_ns - sensed_ns
                 self.publish(now_ns, self.reader.picture(sensed_ns, frame.encoded, frame.live))
         elif not self._load_failure:
             self._video, self.loading = "on", True
@@ -123,10 +125,16 @@ class SignChannel:
             self.reader.use_profile(profile)
 
     def discard_examples(self) -> None:
-        """Drops what a guided enrolment has gathered so far, as when another person takes over."""
-        if self.reader and self.reader.guide:
-            self.reader.guide.lessons.clear()
+        """Drops the repetitions of a word sign that is being taught, as when another person takes over."""
+        if self.reader:
             self.reader.words.guide = None
+
+    def take_lessons(self) -> dict[str, SignExamples]:
+        """The letters that a guided enrolment has gathered since the last call."""
+        if not (self.reader and (guide := self.reader.guide)):
+            return {}
+        lessons, guide.lessons = guide.lessons, {}
+        return lessons
 
     def prompt(self, now_ns: int, label: str, meaning: str) -> None:
         """Starts to gather examples of `label`, or answers at once with why it cannot."""
@@ -151,7 +159,9 @@ class SignChannel:
     def heartbeat(self, now_ns: int) -> None:
         """Sends the state even if it has not changed, and lets the reader notice a gap in the frames."""
         self._sent_state = None
-        self.publish(now_ns, self.reader.wait(now_ns) if self.reader and self._video == "on" else None)
+        self.publish(
+            now_ns, self.reader.wait(now_ns - self._lag_ns) if self.reader and self._video == "on" else None
+        )
 
     def publish(self, now_ns: int, event: "SignEvent | None" = None) -> None:
         """Sends any evidence in `event`, and whatever else has changed."""

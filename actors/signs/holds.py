@@ -19,7 +19,7 @@ WOBBLE = 0.22  # Its average landmark.
 STOP_NS = to_ns(0.13)  # The hold of a stop sign.
 CLEAR_HOLD = 0.85  # The share of the hold for a clear letter that moves nothing and is not in `STARTS`.
 GONE_NS = to_ns(0.3)  # A shorter gap is taken for a lapse in tracking, and not for a lowered hand.
-MIN_FRAMES = 3  # No sign counts on fewer.
+MIN_FRAMES = 3  # No sign counts on fewer, but for a stop from a starved camera.
 CHANGE_FRAMES = 3  # So many frames in a row must agree that the hand has changed.
 FADED = 0.25  # The probability under which the hand no longer shows a sign.
 SLID = 1.0  # Palm lengths sideways that make a letter count again, where that is allowed.
@@ -88,8 +88,13 @@ class HoldDetector:
         self._latest: list[RaisedHand] = []
         self._flow = FlowDetector()
 
-    def update(self, time_ns: int, raised: RaisedHand | None, rules: HoldRules, gone: bool) -> Sign | None:
-        """After a gap a sign counts again only if it is a stop, or the hand is known to have `gone`."""
+    def update(
+        self, time_ns: int, raised: RaisedHand | None, rules: HoldRules, gone: bool, starved: bool = False
+    ) -> Sign | None:
+        """After a gap a sign counts again only if it is a stop, or the hand is known to have `gone`.
+
+        If the camera is `starved`, so that no hold could be seen whole, one frame of a stop is enough.
+        """
         if self._times and time_ns - self._times[-1] > GONE_NS:
             self.interrupt()
         if not self._times and self._last_sign and (gone or self._last_sign[0] in rules.stops):
@@ -108,6 +113,8 @@ class HoldDetector:
         needed_ns = self._needed_ns(label, held_ns, rules)
         self.progress = min(1.0, held_ns / needed_ns) if self.can_count else 0.0
         self.complete_ns = self._times[0] + needed_ns
+        if starved and probability_of(rules.stops, raised.probs) >= SURE:
+            return self._count(Sign(likeliest(raised.probs), raised.probs, time_ns))
         if len(self._frames) < MIN_FRAMES:
             return None
         if self.progress == 1:

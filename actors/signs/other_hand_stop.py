@@ -23,13 +23,17 @@ class OtherHandStop:
         """Whether a stop is about to count."""
         return self.shown is not None and self._holds.can_count
 
-    def update(self, time_ns: int, raised: RaisedHand | None, stops: frozenset[str]) -> Sign | None:
+    def update(
+        self, time_ns: int, raised: RaisedHand | None, stops: frozenset[str], starved: bool = False
+    ) -> Sign | None:
         """A stop, once, by the same rules as on the followed hand. No other sign counts."""
         if raised:
             self._raised, self._seen_ns = raised, time_ns
         elif time_ns - self._seen_ns > GONE_NS:
             self._raised = None
-        counted = self._holds.update(time_ns, raised, HoldRules(self._hold_ns, stops), gone=True)
+        counted = self._holds.update(
+            time_ns, raised, HoldRules(self._hold_ns, stops), gone=True, starved=starved
+        )
         probs = self._holds.probs
         self.shown = _as_stop(Sign(likeliest(probs), probs, self._seen_ns), stops)
         return counted and _as_stop(counted, stops)

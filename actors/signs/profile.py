@@ -6,10 +6,12 @@ import msgspec
 import numpy as np
 
 from actors.signs import geometry
-from actors.signs.labels import LETTERS
+from actors.signs.labels import LETTERS, name_problem
 from actors.signs.words.sign import prepared
 from graph.storage import learned
-from schemas.hands import PALM, Enrolment, SignExamples, WordExamples
+from schemas.hands import PALM, Enrolment, KnownSigns, SignExamples, WordExamples
+from schemas.operator import NAME_IN_USE, UNKNOWN_NAME
+from schemas.phrase import Phrase
 
 BOOST = 30.0  # What an exact match multiplies a sign's odds by.
 NEAR = 0.06  # The RMS difference of features where a match is 1/e. Wider, a letter swallows its look-alike.
@@ -45,6 +47,23 @@ class SignProfile(msgspec.Struct, dict=True, forbid_unknown_fields=True):
             lessons={name: lessons[name] for name in lessons if name not in enrolment.forget},
             words={name: words[name] for name in words if name not in enrolment.forget},
         )
+
+    def listed(self) -> KnownSigns:
+        signs: dict[str, SignExamples | WordExamples] = {**self.lessons, **self.words}
+        meanings = {name: sign.meaning for name, sign in signs.items() if sign.meaning}
+        return KnownSigns(tuple(name for name in signs if name not in meanings), meanings)
+
+    def revision(self, profile: str, name: str, new_name: str) -> Enrolment | Phrase:
+        """The enrolment that renames a sign, or with no `new_name` forgets it; or else why there is none."""
+        if name not in (self.listed().meanings if new_name else self.names):
+            return UNKNOWN_NAME
+        if not new_name:
+            return Enrolment(profile, forget=(name,))
+        if problem := NAME_IN_USE if new_name in self.names else name_problem(new_name):
+            return problem
+        if name in self.words:
+            return Enrolment(profile, forget=(name,), words={new_name: self.words[name]})
+        return Enrolment(profile, {new_name: self.lessons[name]}, forget=(name,))
 
     def adapt(self, features: np.ndarray, probs: dict[str, float]) -> dict[str, float]:
         if not self.lessons:

@@ -81,6 +81,7 @@ class Reader:
         self._other = OtherHandStop(to_ns(hold_s))
         self._raised: RaisedHand | None = None
         self._frame_ns = -FRAME_STEP_NS
+        self._stop_stands = False  # Every frame since a stop has shown it, and no other order has come.
         self._raised_ns = self._empty_frames = 0
         self._live = False
         self.words = WordReader(
@@ -181,6 +182,7 @@ class Reader:
     def close_spelling(self) -> None:
         """The robot may be moving again, so a B that is already up as a letter now counts as a stop."""
         self.words.interrupt(self._frame_ns)
+        self._stop_stands = False
         if self._interpreter.spelling:
             self._interpreter.interrupt()
             self._holds.recount(self._interpreter.stops)
@@ -221,12 +223,19 @@ class Reader:
         return self._interpreter.stops if followed and followed.signing else self._interpreter.rules.stops
 
     def _frame(self, time_ns: int, raised: RaisedHand | None, other: RaisedHand | None) -> SignEvent | None:
-        self._frame_ns = time_ns
-        event = self._advance(time_ns, raised, other)
+        is_late = (
+            self._live and self._frame_ns >= 0 and time_ns - self._frame_ns > GONE_NS
+        )  # As on a busy computer.
+        self._frame_ns, stops = time_ns, self._interpreter.stops
+        event = self._advance(time_ns, raised, other, starved=is_late and not self._stop_stands)
+        shows_stop = any(each and probability_of(stops, each.probs) >= SURE for each in (raised, other))
+        self._stop_stands = shows_stop and (self._stop_stands or bool(event and event.commands == STOP))
         self._empty_frames = 0 if raised else self._empty_frames + 1
         return event
 
-    def _advance(self, time_ns: int, raised: RaisedHand | None, other: RaisedHand | None) -> SignEvent | None:
+    def _advance(
+        self, time_ns: int, raised: RaisedHand | None, other: RaisedHand | None, starved: bool = False
+    ) -> SignEvent | None:
         # A gap between two files means that the hand has gone. A gap in a live camera's frames does not.
         gone = not self._live or self._empty_frames >= MIN_FRAMES
         self._interpreter.lowered(time_ns - self._raised_ns, gone)
@@ -234,7 +243,8 @@ class Reader:
         if raised:
             self._raised_ns = time_ns
         rules = self._interpreter.rules
-        stroke, sign = self._strokes.update(time_ns, raised), self._holds.update(time_ns, raised, rules, gone)
+        stroke = self._strokes.update(time_ns, raised)
+        sign = self._holds.update(time_ns, raised, rules, gone, starved)
         if stroke and not (sign and sign.label in rules.stops):
             self._holds.suppress(rules)
             sign = None if stroke.label == NONE else stroke
@@ -242,7 +252,7 @@ class Reader:
             self._strokes.held(sign.label)
         if self.guide:
             self.guide.update(time_ns, raised)
-        other_stop = self._other.update(time_ns, other, self._other_stops(raised))
+        other_stop = self._other.update(time_ns, other, self._other_stops(raised), starved)
         if sign:  # While another hand shows a stop, the followed one commands nothing else.
             other_stop = None if sign.label in rules.stops else other_stop or self._other.shown
         if other_stop:

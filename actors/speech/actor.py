@@ -102,7 +102,6 @@ class Speech(_AudioActor):
             return
         enrolment = self._recogniser.end_enrolment()
         if enrolment and enrolment.taken:
-            self.remember(enrolment.added)
             self._use(enrolment.voice)
         self.taken.send(Taken(""))
 
@@ -125,6 +124,8 @@ class Speech(_AudioActor):
         if isinstance(result, ChannelState):
             self.state.send(result)
         elif isinstance(result, Taken):
+            if not result.problem and (added := self._recogniser.drain_enrolment()):
+                self.remember(added)  # At once, so that no end of the run loses it.
             self.taken.send(result)
         else:
             self.evidence.send(result.evidence, result.end_ns)

@@ -111,6 +111,10 @@ class Recogniser:
         if self._listener:
             self._listener.forget()
 
+    def drain_enrolment(self) -> bytes | None:
+        """The voice in the words that an enrolment has taken since the last call."""
+        return self._enrolment.drain() if self._enrolment else None
+
     def end_enrolment(self) -> GuidedEnrolment | None:
         """Goes back to hearing commands, and gives the enrolment that was under way."""
         enrolment, self._enrolment = self._enrolment, None

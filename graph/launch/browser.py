@@ -6,6 +6,13 @@ import subprocess
 import sys
 from urllib.parse import urljoin
 
+from graph.launch import qr
+
+WARNING = (
+    "El navegador avisará que no conoce el certificado, hecho por esta computadora: elige continuar.\n"
+    "The browser will warn that it does not know the certificate, which this computer made: choose to go on."
+)
+
 
 def has_display() -> bool:
     """Whether a browser could be shown to the user."""
@@ -17,9 +24,13 @@ def ticket(address: str) -> str:
     return urljoin(address, f"/{hashlib.sha256(address.encode()).hexdigest()}")
 
 
-def announce(address: str, browse: bool = True) -> None:
-    """Prints the page's address, and with `browse`, opens it."""
+def announce(addresses: str, browse: bool = True) -> None:
+    """Prints the page's addresses, with a QR code for one on the network. `browse` opens the first."""
+    address, *others = addresses.split()
     print(f"Consola / console: {address}\n", flush=True)
+    for each in (address, *others):
+        if each.startswith("https:"):
+            print(f"{qr.text(each)}\nTeléfono / phone: {each}\n{WARNING}\n", flush=True)
     if browse and has_display():
         # In a session of its own, so that Ctrl-C leaves the user's browser open.
         quiet = subprocess.DEVNULL

@@ -49,6 +49,10 @@ class Outlet(Output[Any]):
     def is_read(self) -> bool:
         return bool(self._readers or self.tap)
 
+    @property
+    def last_id(self) -> MessageId | None:
+        return (self.port, self._incarnation, self.sequence - 1) if self.sequence else None
+
     def add_local(self, reader: Reader) -> None:
         """Adds a reader in the same loop."""
         self._local.append(reader)

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from actors.console.profiles import ProfileChooser
+from actors.console.study import Study
 from actors.language import vocabulary
 from actors.signs import profile
 from actors.speech import engines, voices
@@ -92,7 +92,9 @@ def test_signs_forgotten_at_once_are_all_gone(milpies):
 
 def test_the_console_refuses_a_damaged_profile_and_outlasts_damage_to_its_own():
     learned.save("speech/ana", VOICE)
-    chosen, other = ProfileChooser("ana"), ProfileChooser("default")
+    sent = []
+    chosen, other = (Study(name, lambda _, message: sent.append(message)) for name in ("ana", "default"))
     learned.write(learned.path("speech/ana"), damage(checksums.seal(VOICE), random.Random(0)))
-    assert "ana.msgpack is damaged" in other.choose("ana").en and other.name == "default"
-    assert chosen.changed() is None and chosen.sent.speech == VOICE
+    assert "ana.msgpack is damaged" in other.choose_profile("ana", 0).en and other.profile == "default"
+    chosen.follow_profile(again=True)
+    assert [message.speech for message in sent] == [VOICE]

@@ -1,46 +1,92 @@
 // Shows what the server renders, and sends it what the user does. The logic is all on the server.
-import { useSenses } from "./senses.js";
+import { Link } from "./link.js";
+import { Senses } from "./senses.js";
+import { World } from "./world.js";
 
-const CLOSED_FOR_GOOD = 4000;
-const RETRY_MS = 500;
 const body = document.body;
 const $ = (selector) => document.querySelector(selector);
-const all = (selector) => document.querySelectorAll(selector);
-let socket;
-let unsureOfStop = 0; // Updates still to come before the last stop is known to have arrived.
+const all = (selector) => [...document.querySelectorAll(selector)];
+const asked = new URLSearchParams(location.search);
+const UNITS = { hz: [1, "Hz"], deg: [0, "°"], rad: [2, "rad"] }; // The digits, and the symbol.
 
-function send(data) {
-  if (socket.readyState === WebSocket.OPEN) socket.send(data);
+// What the server is sent.
+
+const link = new Link({
+  views: () => [...new Set(all("[data-regions]").filter((each) => !each.hidden).map((each) => each.dataset.regions))].join(" "),
+  update(regions) {
+    for (const [key, text] of Object.entries(regions)) show(text, ...key.split("@"));
+    if ("load@data-load" in regions) world.follow($("#load").dataset.load);
+    if ("sliders@data-values" in regions) showSliders();
+    senses.follow(link.offsetS, $("#load").dataset.load === "busy");
+  },
+  state(name) {
+    if (body.dataset.link !== name) body.dataset.link = name;
+    if (name === "over") senses.close();
+  },
+  unsent(labels) {
+    $("#unsent").hidden = !labels.length;
+    if ($("#unsent > span").textContent !== labels.join(" · ")) $("#unsent > span").textContent = labels.join(" · ");
+  },
+});
+const senses = new Senses();
+const world = new World(asked.get("3d") !== "off" && matchMedia("(min-width: 54rem)").matches, listenForStop);
+
+const inLanguage = (both) => both.split("|")[document.documentElement.lang === "es" ? 0 : 1];
+const stop = () => link.act({ do: "stop" }, inLanguage($("#stop").dataset.label));
+
+// Space stops, except between the words of a text. Escape always does. Buttons take Enter.
+function stopOnKey(event) {
+  const { name, value, selectionStart, selectionEnd } = event.target;
+  const typing = name === "text" && selectionEnd - selectionStart < value.length;
+  if (event.key !== "Escape" && (event.key !== " " || typing)) return;
+  if (event.key === " ") event.preventDefault();
+  event.stopPropagation();
+  if (event.type === "keydown" && !event.repeat) stop();
 }
 
-const act = (what, value = "", text = "") => send(JSON.stringify({ do: what, value, text }));
-
-// The server may have hung up unnoticed. The second update from now answers something sent after this.
-function stop() {
-  unsureOfStop = 2;
-  act("stop");
+function listenForStop(view) {
+  for (const type of ["keydown", "keyup"]) view.addEventListener(type, stopOnKey, true);
 }
 
-const senses = useSenses(send, () => socket.bufferedAmount);
-
-function connect() {
-  socket = new WebSocket(new URL("socket", location.href.replace("http", "ws")));
-  socket.onopen = () => {
-    if (unsureOfStop) stop();
-    act("seen", body.dataset.view);
-  };
-  socket.onmessage = (event) => {
-    unsureOfStop = Math.max(0, unsureOfStop - 1);
-    act("seen", body.dataset.view);
-    body.dataset.link = "open";
-    for (const [key, text] of Object.entries(JSON.parse(event.data))) show(text, ...key.split("@"));
-  };
-  socket.onclose = (event) => {
-    body.dataset.link = event.code === CLOSED_FOR_GOOD ? "over" : "lost";
-    if (event.code !== CLOSED_FOR_GOOD) return setTimeout(connect, RETRY_MS);
-    senses.close();
-  };
+// A lesson is shown above the operator's own picture.
+function act(what, fields, label) {
+  link.act({ do: what, ...fields }, label);
+  if (what === "enrol" || what === "word") $(".side").scrollTo(0, 0);
 }
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (!button) return;
+  if (button.value === "armed" && event.detail > 1) return; // "Arm" replaces "Disarm" within a double click.
+  const { do: what, name, text, tab, sense } = button.dataset;
+  if (what) act(what, { value: button.value, name, text }, button.innerText.trim());
+  if (tab) showTab(tab);
+  if (sense) senses.toggle(button);
+  if (button.id === "stop" && event.detail === 0) stop(); // By keyboard. A pointer has stopped already.
+  if (button.id === "language") setLanguage(document.documentElement.lang === "es" ? "en" : "es");
+});
+
+// A held Enter would do the same, and press whatever button came next.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
+});
+
+// A field keeps its text until that is accepted. Meanwhile it is selected, so that typing replaces it.
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const { dataset, elements } = event.target;
+  const [text, value] = [elements.text?.value ?? "", elements.choice?.value ?? event.submitter.value];
+  act(dataset.do, { value, text, name: dataset.name }, text ? `«${text}»` : event.submitter.innerText);
+  elements.text?.setSelectionRange(0, text.length);
+});
+
+$("#stop").addEventListener("pointerdown", stop);
+$("#position").addEventListener("input", ({ target }) => link.act({ do: "seek", value: target.value }, "↺"));
+$("#sliders").addEventListener("input", ({ target }) => {
+  link.act({ do: "gait", name: target.name, value: target.value }, target.previousElementSibling.innerText);
+});
+
+// What is shown.
 
 function show(text, id, attribute) {
   const region = document.getElementById(id);
@@ -52,68 +98,33 @@ function show(text, id, attribute) {
     const focused = [...region.querySelectorAll("button")].indexOf(document.activeElement);
     region.innerHTML = text;
     region.querySelectorAll("button")[focused]?.focus();
+    const accepted = region.querySelector("[data-accepted]")?.dataset.accepted;
+    for (const field of accepted ? all("[name=text]") : []) if (field.value.trim() === accepted) field.value = "";
   }
 }
 
-// Space stops, except between the words of a text. Escape always does. Buttons take Enter.
-function stopOnKey(event) {
-  const typing = event.target.name === "text" && event.target.value;
-  if (event.key !== "Escape" && (event.key !== " " || typing)) return;
-  event.preventDefault();
-  event.stopPropagation();
-  if (event.type === "keydown" && !event.repeat) stop();
-}
-
-function listenForStop(view) {
-  for (const type of ["keydown", "keyup"]) view.addEventListener(type, stopOnKey, true);
+function showSliders() {
+  for (const [name, value] of Object.entries(JSON.parse($("#sliders").dataset.values))) {
+    const slider = $(`#sliders [name=${name}]`);
+    const [digits, unit] = UNITS[slider.nextElementSibling.dataset.unit];
+    slider.nextElementSibling.textContent = `${value.toFixed(digits)} ${unit}`;
+    if (slider !== document.activeElement) slider.value = value;
+  }
 }
 
 function showTab(name) {
-  body.dataset.view = name;
   for (const tab of all("[data-tab]")) tab.ariaPressed = tab.dataset.tab === name;
-  for (const panel of all("[data-panel]")) panel.hidden = panel.dataset.panel !== name;
+  for (const panel of all("[data-panel]")) panel.hidden = !panel.dataset.panel.split(" ").includes(name);
+  $(".side").scrollTo(0, 0);
 }
 
-function showSolid(wanted) {
-  $("#solid").ariaPressed = wanted;
-  $("#viewer").src = wanted ? "viewer" : "about:blank";
+function setLanguage(code) {
+  document.documentElement.lang = code;
+  $("#typed").placeholder = inLanguage($("#typed").dataset.placeholder);
+  asked.set("lang", code); // So that a reload keeps it.
+  history.replaceState(null, "", `?${asked}`);
 }
 
-document.addEventListener("click", (event) => {
-  const button = event.target.closest("button");
-  if (!button) return;
-  if (button.value === "armed" && event.detail > 1) return; // "Arm" replaces "Disarm" within a double click.
-  const pressed = button.ariaPressed === "true";
-  if (button.dataset.do && button.id !== "stop") act(button.dataset.do, button.value);
-  if (button.dataset.do === "enrol") scrollTo(0, 0);
-  if (button.dataset.tab) showTab(button.dataset.tab);
-  if (button.dataset.sense) senses.set(button, !pressed);
-  if (button.id === "stop" && event.detail === 0) stop(); // By keyboard. A pointer has stopped already.
-  if (button.id === "solid") showSolid(!pressed);
-  if (button.id === "language") document.documentElement.lang = document.documentElement.lang === "es" ? "en" : "es";
-});
-
-// A held Enter would do the same, and press whatever button came next.
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.repeat) event.preventDefault();
-});
-
-document.addEventListener("submit", (event) => {
-  event.preventDefault();
-  act(event.target.dataset.do, event.submitter.value, event.target.elements.text.value);
-  event.target.reset();
-  if (event.target.dataset.do === "word") scrollTo(0, 0);
-});
-
-$("#stop").addEventListener("pointerdown", stop);
-$("#position").addEventListener("input", (event) => act("seek", event.target.value));
-$("#viewer").addEventListener("load", ({ target }) => {
-  listenForStop(target.contentWindow);
-  target.contentDocument.head.insertAdjacentHTML("beforeend", '<link rel="stylesheet" href="viewer.css">');
-});
-
-const asked = new URLSearchParams(location.search);
-if (["es", "en"].includes(asked.get("lang"))) document.documentElement.lang = asked.get("lang");
+setLanguage(["es", "en"].includes(asked.get("lang")) ? asked.get("lang") : document.documentElement.lang);
+showTab("operate");
 listenForStop(window);
-connect();
-showSolid(asked.get("3d") !== "off");

@@ -1,79 +1,98 @@
-// Streams the browser's webcam and microphone. Each message begins with its sample rate, or 0 for a JPEG.
-const WIDTH = 640;
-const HEIGHT = 480;
-const QUALITY = 0.8;
-const MAX_BACKLOG_BYTES = 200_000; // What cannot be sent now is dropped: a late command is worse than none.
+// Opens the browser's webcam and microphone, and hands them to a worker that has sockets of its own. So a
+// click never waits behind a picture, and a busy page holds up no sign and no word.
+import { addressOf } from "./link.js";
 
-const message = (rate, data) => new Blob([new Uint32Array([rate]), data]);
+const RAW = { channelCount: 1, echoCancellation: false, noiseSuppression: false, autoGainControl: false };
+const video = document.querySelector("#video");
 
-async function camera(stream, send) {
-  const video = document.querySelector("#video");
-  const canvas = new OffscreenCanvas(WIDTH, HEIGHT);
-  const context = canvas.getContext("2d", { alpha: false, willReadFrequently: true });
+async function camera(stream, worker) {
   video.srcObject = stream;
   await video.play();
-  // Only a new picture is sent, so a camera that freezes, or a hidden tab, counts as lost.
-  async function next() {
-    if (video.srcObject !== stream) return;
-    const scale = Math.max(WIDTH / video.videoWidth, HEIGHT / video.videoHeight);
-    const [width, height] = [video.videoWidth * scale, video.videoHeight * scale];
-    context.drawImage(video, (WIDTH - width) / 2, (HEIGHT - height) / 2, width, height);
-    send(message(0, await canvas.convertToBlob({ type: "image/jpeg", quality: QUALITY })));
+  if (window.MediaStreamTrackProcessor) {
+    const { readable } = new MediaStreamTrackProcessor({ track: stream.getTracks()[0], maxBufferSize: 1 });
+    worker.postMessage({ frames: readable }, [readable]);
+  } else {
+    // Only a new picture is sent, so a camera that freezes counts as lost.
+    const next = async () => {
+      if (video.srcObject !== stream) return;
+      const picture = await createImageBitmap(video);
+      worker.postMessage({ picture }, [picture]);
+      video.requestVideoFrameCallback(next);
+    };
     video.requestVideoFrameCallback(next);
   }
-  video.requestVideoFrameCallback(next);
   return () => (video.srcObject = null);
 }
 
-async function microphone(stream, send) {
+async function microphone(stream, worker) {
   const context = new AudioContext();
   await context.audioWorklet.addModule("microphone.js");
   const tap = new AudioWorkletNode(context, "tap", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
-  tap.port.onmessage = ({ data }) => {
-    send(message(context.sampleRate, data));
-    document.querySelector("#level").value = Math.sqrt(Math.max(0, ...data)).toFixed(1);
-  };
+  worker.postMessage({ sound: tap.port, rate: context.sampleRate }, [tap.port]);
+  worker.onmessage = ({ data }) => (document.querySelector("#level").value = data);
   context.createMediaStreamSource(stream).connect(tap);
   return () => context.close();
 }
 
-const RAW = { channelCount: 1, echoCancellation: false, noiseSuppression: false, autoGainControl: false };
 const DEVICES = {
-  signs: [{ video: { width: WIDTH, height: HEIGHT, facingMode: "user" } }, camera],
+  signs: [{ video: { width: 640, height: 480, facingMode: "user" } }, camera],
   speech: [{ audio: RAW }, microphone],
 };
 
-export function useSenses(send, backlog) {
-  const open = new Map();
-  const sendIfFree = (data) => backlog() < MAX_BACKLOG_BYTES && send(data);
+export class Senses {
+  #open = new Map(); // By button: its worker, and what releases its device.
+  #settings = {};
 
-  async function set(button, wanted) {
-    if (button.disabled) return;
-    open.get(button)?.();
-    open.delete(button);
+  constructor() {
+    document.addEventListener("visibilitychange", () => this.#tell({ hidden: document.hidden }));
+  }
+
+  follow(offsetS, busy) {
+    if (offsetS !== this.#settings.offsetS || busy !== this.#settings.busy) this.#tell({ offsetS, busy });
+  }
+
+  close() {
+    for (const button of this.#open.keys()) this.#release(button);
+  }
+
+  async toggle(button) {
+    if (this.#open.has(button)) return this.#release(button);
     const refusal = document.querySelector("#refusal");
-    button.disabled = refusal.hidden = true;
+    const [constraints, begin] = DEVICES[button.dataset.sense];
+    const worker = new Worker("sender.js");
     let track;
+    button.disabled = refusal.hidden = true;
     try {
-      if (wanted) {
-        const [constraints, begin] = DEVICES[button.dataset.sense];
-        const stream = await navigator.mediaDevices.getUserMedia(constraints);
-        [track] = stream.getTracks();
-        const release = await begin(stream, sendIfFree);
-        open.set(button, () => {
-          track.stop();
-          release();
-        });
-        track.addEventListener("ended", () => set(button, false));
-      }
+      const stream = await navigator.mediaDevices.getUserMedia(constraints);
+      [track] = stream.getTracks();
+      const release = await begin(stream, worker);
+      const awake = navigator.wakeLock?.request().catch(() => null); // A phone that sleeps stops the robot.
+      this.#open.set(button, { worker, track, release, awake });
+      this.#tell({ address: addressOf("media") });
+      track.addEventListener("ended", () => this.#release(button));
     } catch {
       track?.stop();
+      worker.terminate();
       refusal.hidden = false;
     }
     button.disabled = false;
-    button.ariaPressed = open.has(button);
+    button.dataset.on = this.#open.has(button);
+    button.closest("section").scrollIntoView({ block: "nearest" });
     if (document.activeElement === document.body) button.focus(); // Unless the user has moved on meanwhile.
   }
 
-  return { set, close: () => [...open.keys()].forEach((button) => set(button, false)) };
+  #release(button) {
+    const { worker, track, release, awake } = this.#open.get(button) ?? {};
+    if (!this.#open.delete(button)) return;
+    worker.terminate();
+    track.stop();
+    release();
+    awake?.then((lock) => lock?.release());
+    button.dataset.on = false;
+  }
+
+  #tell(changes) {
+    Object.assign(this.#settings, changes);
+    for (const { worker } of this.#open.values()) worker.postMessage({ settings: this.#settings });
+  }
 }

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from actors.language import vocabulary
 from actors.perception.objects import store
@@ -15,7 +16,7 @@ from schemas.media import Image
 from schemas.message import to_ns
 from schemas.names import OBJECTS_KEY, Names
 from schemas.objects import SHOWING_S, Show, StoredObject, TaughtThings, ThingLesson
-from schemas.operator import Taken
+from schemas.operator import NAME_IN_USE, UNKNOWN_NAME, Revision, Taken
 from schemas.phrase import Phrase
 
 if TYPE_CHECKING:
@@ -64,6 +65,25 @@ class ObjectTeacher(Actor):
         self._taught = store.after(self._taught, lesson)
         self.remember(msgspec.msgpack.encode(lesson))
         self._share()
+
+    def on_revisions(self, revision: Revision) -> None:
+        if revision.kind == "object":
+            self.taken.send(Taken(revision.name, self._revise(revision.name, revision.new_name) or Phrase()))
+
+    def _revise(self, name: str, new_name: str) -> Phrase | None:
+        """Returns why it cannot. A place can only be forgotten, as its printed marker stands for its name."""
+        if not new_name and name in (*self._taught.objects, *self._taught.places):
+            self.on_lessons(ThingLesson(name, "forgotten"))
+            return None
+        if not (look := store.look_of(self._taught, name)):
+            return UNKNOWN_NAME
+        words = vocabulary.load(self.vocabulary)
+        if (new_name := store.spelled(new_name, self._taught, words)) in self._taught.objects:
+            return NAME_IN_USE
+        others = store.after(self._taught, ThingLesson(name, "forgotten"))
+        if not (problem := store.objection(new_name, "object", others, words)):
+            self.on_lessons(ThingLesson(new_name, "object", replace(look, name=new_name), name))
+        return problem
 
     def on_shows(self, show: Show) -> None:
         from actors.perception.objects.showing import Showing

@@ -36,12 +36,11 @@ def load() -> TaughtThings:
 
 
 def after(taught: TaughtThings, lesson: ThingLesson) -> TaughtThings:
-    looks = [look for look in taught.looks if look.name != lesson.name] + (
-        [lesson.look] if lesson.look else []
-    )
-    places = [name for name in taught.places if name != lesson.name] + [lesson.name] * (
-        lesson.kind == "place"
-    )
+    gone = lesson.name, lesson.replaces
+    looks = [look for look in taught.looks if look.name not in gone] + ([lesson.look] if lesson.look else [])
+    places = [name for name in taught.places if name not in gone]
+    if lesson.kind == "place":
+        places.append(lesson.name)
     return replace(
         taught, objects=tuple(look.name for look in looks), places=tuple(places), looks=tuple(looks)
     )

@@ -50,7 +50,7 @@ def from_pictures(
     guide: WordGuide, finder: BodyFinder, pictures: Iterable[tuple[int, bytes]]
 ) -> WordExamples:
     """Asks on the terminal for each repetition, by the same steps as the console."""
-    wizard, decoder = EnrolmentWizard(0, "signs", guide.name, guide.meaning), PictureDecoder("landmarks")
+    wizard, decoder = EnrolmentWizard.for_word(guide.name, guide.meaning), PictureDecoder("landmarks")
     for time_ns, encoded in pictures:
         if not guide.is_asking:
             count = f"{wizard.step + 1}/{len(wizard.labels)}"

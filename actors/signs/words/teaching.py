@@ -8,14 +8,14 @@ from actors.language.parser import parse
 from actors.language.terms import SIDES
 from actors.language.vocabulary import Vocabulary
 from actors.signs import geometry
-from actors.signs.labels import LETTERS, NONE
+from actors.signs.labels import name_problem
 from actors.signs.perceptron import Perceptron
 from actors.signs.words import glosses, postures
 from actors.signs.words.features import features_of
 from actors.signs.words.sign import UNLIKE, WordSign
 from actors.signs.words.templates import PRESENT
 from schemas.evidence import STOP, STOP_FROM
-from schemas.hands import DELETE, MAX_WORD_NAME, MAX_WORD_SIGNS, PALM, SEND, WordExamples
+from schemas.hands import MAX_WORD_SIGNS, WordExamples
 from schemas.phrase import Phrase
 
 LONGEST_S = 6  # Of one repetition.
@@ -53,14 +53,8 @@ class Teacher:
         return bool(SIDES & (actions | glosses.roles(meaning, self._vocabulary)))
 
     def request_problem(self, name: str, meaning: str, known: Collection[str]) -> Phrase:
-        if name in (*LETTERS, NONE, PALM, SEND, DELETE):
-            return Phrase(
-                f"«{name}» ya es el nombre de otra seña", f"“{name}” already names a letter or gesture"
-            )
-        if not (name.strip() and name.isprintable() and len(name) <= MAX_WORD_NAME):
-            return Phrase(
-                f"el nombre lleva de 1 a {MAX_WORD_NAME} letras", f"a name has 1 to {MAX_WORD_NAME} letters"
-            )
+        if problem := name_problem(name):
+            return problem
         if not glosses.is_meaning(meaning, self._vocabulary):
             reason = parse(meaning, self._vocabulary).reason
             return Phrase(

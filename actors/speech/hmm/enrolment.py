@@ -81,6 +81,12 @@ class GuidedEnrolment(Enrolment):
         """Expects the word `label` from now on."""
         self._label, self._asked_ns, self._refusal = label, now_ns, None
 
+    def drain(self) -> bytes:
+        """What has been added since the last call. It stays a part of `voice`."""
+        added, self._earlier = self.added, self.voice
+        self.added = self._model.enrol([], None)
+        return added
+
     def push(self, pcm: bytes, end_ns: int) -> Taken | None:
         """Takes 20 ms of sound. Gives the answer to the prompt: the word was taken, or why it was not."""
         utterance = self._segmenter.push(pcm, end_ns)

@@ -13,7 +13,7 @@ from graph.runtime.loop import Loop
 from graph.runtime.outbox import Outbox
 
 SLOW_NICENESS = 5
-"""A process of slow actors yields the processor to those that keep time."""
+"""A process of slow actors yields the processor to those that keep time, and so to any other program."""
 
 
 def kill(pid: int) -> None:
@@ -38,8 +38,8 @@ class Worker:
 
 def _prepare_thread(loop: Loop) -> None:
     sys.stdout, sys.stderr = _Forward(loop.outbox, error=False), _Forward(loop.outbox, error=True)
-    here = loop.plan.members(loop.group).values()
-    if not loop.plan.logical and all(find(actor.use).slow for actor in here):
+    here = [find(actor.use) for actor in loop.plan.members(loop.group).values()]
+    if not loop.plan.logical and all(each.slow and not each.urgent for each in here):
         os.nice(SLOW_NICENESS)  # On Linux, of this thread and those that it starts.
 
 

@@ -12,6 +12,7 @@ import viser
 from viser.infra import _infra
 from websockets.asyncio.server import serve
 
+from actors.console.addresses import Listener
 from actors.console.authentication import Authenticator
 from schemas.errors import InputError
 
@@ -47,5 +48,5 @@ def test_a_server_that_was_not_intercepted_is_closed(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         before = listening()
         with pytest.raises(InputError, match="viser"):
-            Authenticator("http://127.0.0.1/token/", {}, None, first=False).open(listener)
+            Authenticator([Listener(listener, "http://127.0.0.1/token/", None)], {}, {}, first=False).open()
         assert (hosts, listening()) == (["127.0.0.1"], before)

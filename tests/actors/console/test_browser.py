@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import time
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,8 @@ import PIL.Image
 import pytest
 from playwright.sync_api import expect
 
+from actors.perception.actor import load_library
+from actors.perception.objects import store
 from benchmarks import browser
 from graph.logs.reader import Log
 from graph.storage import learned
@@ -39,19 +43,25 @@ def say(page, text):
     page.keyboard.press("Enter")
 
 
+def rename(page, listing, name, new_name):
+    item = page.locator(f"{listing} li", has_text=name)
+    item.locator("summary").click()
+    item.get_by_label("Nuevo nombre").fill(new_name)
+    page.keyboard.press("Enter")
+
+
 def walks_and_stops(page, channel):
     shows(page, "#doing", "avanzar")
     shows(page, "#doing", f"por {channel}")
-    shows(page, "#verdicts li:first-child", f"aceptada alto {channel}")
-    shows(page, "#doing", "quieto")
+    shows(page, "#doing", f"detenido se le ordenó alto, por {channel}")
 
 
 @pytest.mark.data
 def test_by_sign_alone_and_the_log_keeps_no_picture(start, browse, data, tmp_path):
     run = start(*EMPTY, "--record", tmp_path / "run.mcap")
     page = browse(run.address, webcam(data, tmp_path, "AB"))
-    shows(page, "#status", "grabando, sin imagen ni voz")
-    page.get_by_role("button", name="Cámara").click()
+    shows(page, "#chips", "grabando, sin imagen ni voz")
+    page.get_by_role("button", name="Encender la cámara").click()
     shows(page, "#hand", "avanzar")
     expect(page.locator("#hand progress")).to_be_visible()
     walks_and_stops(page, "señas")
@@ -59,16 +69,17 @@ def test_by_sign_alone_and_the_log_keeps_no_picture(start, browse, data, tmp_pat
     assert set(summary["actions"]) == {"forward", "stop"}
     assert summary["pose"]["x_m"] > 0.2
     assert not any(b"JFIF" in packet for _, _, packet in Log(tmp_path / "run.mcap").records())
-    shows(page, "header", "El programa terminó")
-    expect(page.get_by_role("button", name="Cámara")).to_have_attribute("aria-pressed", "false")
+    shows(page, ".robot", "El programa terminó")
+    expect(page.locator("#doing")).to_be_hidden()
+    expect(page.get_by_role("button", name="Encender la cámara")).to_be_visible()
 
 
 @pytest.mark.data
 def test_by_voice_alone_and_the_log_replays_with_its_sound(start, browse, data, milpies, tmp_path):
     run = start(*EMPTY, "--record", tmp_path / "run.mcap", "--record-media")
     page = browse(run.address, microphone(data, tmp_path, ["avanza", "alto"]))
-    shows(page, "#status", "grabando, con imagen y voz")
-    page.get_by_role("button", name="Micrófono").click()
+    shows(page, "#chips", "grabando, con imagen y voz")
+    page.get_by_role("button", name="Encender el micrófono").click()
     shows(page, "#captions", "avanza")
     walks_and_stops(page, "voz")
     summary = run.end()
@@ -83,7 +94,7 @@ def test_by_keyboard_alone(start, browse):
     run = start(*EMPTY, "--local")
     page = browse(run.address)
     page.wait_for_selector("#typed")
-    for _ in range(12):
+    for _ in range(16):
         page.keyboard.press("Tab")
         if page.evaluate("document.activeElement.id") == "typed":
             break
@@ -91,116 +102,172 @@ def test_by_keyboard_alone(start, browse):
     shows(page, "#doing", "avanzar 3 m")
     page.wait_for_timeout(1000)
     page.keyboard.press("Space")
-    shows(page, "#doing", "quieto")
+    shows(page, "#doing", "detenido")
     page.keyboard.type("avanza treinta metros\n")
-    shows(page, "#verdicts li:first-child", "rechazada")
-    shows(page, "#verdicts li:first-child", "20 m")
+    shows(page, "#reply", "20 m")
+    expect(page.locator("#typed")).to_have_value("avanza treinta metros")
     page.keyboard.type("gira cuarenta grados\n")
-    shows(page, "#verdicts li:first-child", "en duda")
+    shows(page, "#countdown", "quedan")
     page.get_by_role("button", name="girar a la derecha 40°").press("Enter")
     shows(page, "#doing", "girar a la derecha")
     page.get_by_role("button", name="English").press("Enter")
-    shows(page, "#verdicts li:first-child", "accepted turn right 40°")
+    shows(page, "#history li:first-child", "Understood: turn right 40°")
     page.get_by_role("button", name="STOP").press("Enter")
-    shows(page, "#verdicts li:first-child", "accepted stop")
+    shows(page, "#history li:first-child", "Understood: stop")
+    page.reload()
+    expect(page.get_by_role("button", name="STOP")).to_be_visible()
     summary = run.end()
     assert summary["actions"] == ["forward", "stop", "right", "stop"]
     assert summary["pose"]["x_m"] > 0.1
 
 
-def test_a_stop_with_no_connection_arrives_when_there_is_one(start, browse):
+def test_what_is_done_with_no_connection_is_shown_and_then_sent(start, browse):
     run = start(*EMPTY, "--local")
     giver, page = browse(run.address), browse(run.address)
-    say(giver, "explora")
+    giver.get_by_role("button", name="explora", exact=True).click()
     shows(page, "#doing", "explorar")
-    page.evaluate("""() => {
-        const send = WebSocket.prototype.send;
-        WebSocket.prototype.send = function () {
-            WebSocket.prototype.send = send;
-            this.close();
-            dispatchEvent(new KeyboardEvent("keydown", {key: "Escape"}));
-        };
-    }""")
-    shows(page, "#doing", "quieto")
+    page.click("[data-tab=study]")
+    page.evaluate("cut()")
+    shows(page, ".robot", "Sin conexión")
+    expect(page.locator("#doing")).to_be_hidden()
+    page.keyboard.press("Escape")
+    page.get_by_label("Un perfil nuevo").fill("ana")
+    page.keyboard.press("Enter")
+    shows(page, "#unsent", "Sin enviar: ALTO · «ana»")
+    shows(giver, "#doing", "explorar")
+    page.reload()
+    shows(giver, "#chips", "perfil ana")
+    shows(giver, "#doing", "se le ordenó alto, con un botón")
+    expect(page.locator("#unsent")).to_be_hidden()
     assert run.end()["actions"] == ["explore", "stop"]
 
 
-def test_on_a_phone_and_when_the_page_closes(start, browse):
+@pytest.mark.data
+def test_only_the_page_that_gave_the_order_stops_it_by_leaving(start, browse, data, tmp_path):
     run = start(*EMPTY, "--local")
-    page, watcher = browse(run.address, size=(360, 640)), browse(run.address)
-    for tab in ("nerves", "study", "operate"):
-        page.click(f"[data-tab={tab}]")
-        page.mouse.wheel(0, 5000)
-        expect(page.locator("#stop")).to_be_in_viewport(ratio=1)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    say(page, "avanza")
+    page, watcher = browse(run.address), browse(run.address)
+    onlooker = browse(run.address, browser.webcam(tmp_path, [(None, 1)]))
+    onlooker.get_by_role("button", name="Encender la cámara").click()
+    shows(onlooker, "#channels", "te está mirando")
+    say(page, "abansa un metr y lego abansa")
+    page.locator("#reply").get_by_role("button", name="avanza un metro y luego avanza").click()
     shows(watcher, "#doing", "avanzar")
-    page.close()
-    shows(watcher, "#doing", "quieto")
-    assert run.end()["actions"] == ["forward", "stop"]
+    onlooker.close()
+    watcher.wait_for_timeout(1000)
+    page.reload()
+    shows(watcher, "#doing", "se cerró o recargó la página que dio la orden")
+    assert set(run.end()["actions"]) == {"forward"}
 
 
 @pytest.mark.data
 def test_a_study_with_a_profile_enrolment_trials_and_a_channel_off(start, browse, data, milpies, tmp_path):
-    run = start(*EMPTY, "--local", "--record", tmp_path / "study.mcap")
+    run = start(*EMPTY, "--local")
     page = browse(run.address, webcam(data, tmp_path, STATIC[0]))
     page.click("[data-tab=study]")
-    for name, answer in (("../otro", "usa hasta 40 letras"), ("niña 1", "● niña 1")):
+    for name, answer in (("../otro", "usa hasta 40 letras"), ("niña 1", "participa «niña 1»")):
         page.get_by_label("Un perfil nuevo").fill(name)
         page.keyboard.press("Enter")
-        shows(page, "#profiles", answer)
+        shows(page, "#notice", answer)
     page.get_by_label("Nombre del ensayo").fill(trial := "=<b>uno</b>")
     page.keyboard.press("Enter")
-    shows(page, "#status", trial)
-    page.click("#switches [value=signs]")
+    shows(page, "#chips", trial)
+    page.click("#switches [data-name=signs]")
     page.click("[data-tab=operate]")
-    page.get_by_role("button", name="Cámara").click()
+    page.get_by_role("button", name="Encender la cámara").click()
     shows(page, "#channels", "canal apagado")
     say(page, "sube")
-    shows(page, "#verdicts", "subir")
+    shows(page, "#history", "subir")
     page.wait_for_timeout(2500)
-    expect(page.locator("#verdicts li")).to_have_count(1)
+    expect(page.locator("#history li")).to_have_count(1)
+    page.click("[data-tab=teach]")
+    page.get_by_role("button", name="Mis letras").click()
+    shows(page, "#enrolment", "Primero enciende la cámara")
     page.click("[data-tab=study]")
-    page.click("#switches [value=signs]")
-    page.click("[data-tab=operate]")
-    shows(page, "#doing", "avanzar")
-    page.get_by_text("Enséñale tus señas").click()
-    page.get_by_role("button", name="Mis señas").click()
+    page.click("#switches [data-name=signs]")
     shows(page, "#enrolment", f"Haz y mantén {STATIC[1]}")
-    shows(page, "#doing", "quieto")
-    page.get_by_role("button", name="Terminar").click()
-    shows(page, "#enrolled", "1 de 22 en el perfil «niña 1»")
-    page.wait_for_timeout(1000)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Descargar la tabla").click()
+    with download.value.path().open(encoding="utf-8-sig") as file:
+        (row,) = csv.DictReader(file)
+    assert [row[key] for key in ("trial", "profile", "typed", "channels_off")] == [
+        f"'{trial}",
+        "niña 1",
+        "sube",
+        "signs",
+    ]
+    assert run.end()["actions"] == ["raise"]  # The A that it learned moved nothing, and Ctrl-C has kept it.
+    page = browse((run := start(*EMPTY, "--local", "--profile", "niña 1")).address)
+    page.click("[data-tab=teach]")
+    page.get_by_role("button", name="Mis letras", exact=True).click()
+    shows(page, "#enrolment", f"Haz y mantén {STATIC[1]} 1 de 21")
+    page.get_by_role("button", name="Terminar", exact=True).click()
+    page.get_by_text("Letras que conoce a tu manera").click()
+    page.get_by_role("button", name=f"Olvidar {STATIC[0]}").click()
+    expect(page.locator("#signs li")).to_have_count(0)
     run.end()
-    assert learned.names("signs") == ["niña 1"]
-    milpies("log", "export", tmp_path / "study.mcap", "--format", "attempts")
-    with (tmp_path / "study/attempts.csv").open(encoding="utf-8-sig") as file:
-        first = next(csv.DictReader(file))
-    assert (first["trial"], first["profile"], first["commands"]) == (f"'{trial}", "niña 1", "raise")
+    assert milpies.json("signs", "list", "--profile", "niña 1") == []
 
 
-def test_the_world_in_3d_the_nervous_system_and_a_new_agent(start, browse):
-    run = start(*EMPTY, "--local")
-    page = browse(run.address, solid=True, size=(1000, 700))
-    for _ in range(10):
-        view = np.array(PIL.Image.open(io.BytesIO(page.locator("#viewer").screenshot())).convert("RGB"), int)
-        if robot := (view[..., 0] > 2 * view[..., 2] + 40).sum() > 100:  # Its orange bands and legs.
-            break
+def test_the_world_in_3d(start, browse):
+    page = browse(start(*EMPTY, "--local").address, size=(1000, 700))
+    deadline_s = time.monotonic() + 120
+    while time.monotonic() < deadline_s:
+        page.click("[data-world=viewer]")  # Again, if the page has shed it.
         page.wait_for_timeout(500)
-    assert robot
-    page.click("#solid")
+        view = np.array(PIL.Image.open(io.BytesIO(page.locator(".world").screenshot())).convert("RGB"), int)
+        if (view[..., 0] > 2 * view[..., 2] + 40).sum() > 100 and page.is_visible("#viewer"):
+            return  # Its orange bands and legs.
+    raise AssertionError("The robot was never drawn.")
+
+
+def test_the_nervous_system_shows_the_present_and_its_gait_slides(start, browse):
+    run = start(*EMPTY, "--local")
+    page = browse(run.address)
     page.click("[data-tab=nerves]")
     expect(page.locator("#wave polygon")).to_have_count(8)
-    shows(page, "#neurons", "acercarse")
-    expect(page.locator("#graph svg")).to_contain_text("✓ cpg")
-    page.get_by_role("button", name="triángulos").click()
-    shows(page, "#dropped", "listo")
-    expect(page.locator("#sightings")).to_contain_text("desconocido")
-    page.get_by_label("Su nombre").fill("<i>Tri</i>")
-    page.get_by_role("button", name="repele", exact=True).click()
-    expect(page.locator("#sightings")).to_contain_text("<i>Tri</i>: repele")
+    expect(page.locator("#graph svg")).to_contain_text("✓ locomoción")
+    shows(page, "#wave", "En reposo")
+    say(page, "explora")
+    shows(page, "#wave", "Una neurona por pata")
+    shows(page, "#neurons", "gana una")
+    page.get_by_label("Pasos por segundo").fill("1.2")
+    shows(page, "#gait", "--set cpg.frequency_hz=1.2")
+    page.get_by_role("button", name="Restablecer").click()
+    shows(page, "#sliders", "2.0 Hz")
+    page.get_by_role("button", name="Su mapa").click()
+    expect(page.locator("#map .free")).to_be_visible()
+    page.keyboard.press("Escape")
+    for region, text in (
+        ("#wave", "En reposo"),
+        ("#neurons", "En reposo"),
+        ("#neurons", "rumbo elegido: en reposo"),
+    ):
+        shows(page, region, text)
     run.end()
-    assert b"<i>Tri</i>" in learned.load("agents")
+
+
+def test_an_agent_is_taught_renamed_and_forgotten(start, browse):
+    run = start(*EMPTY, "--local")
+    page = browse(run.address)
+    page.click("[data-tab=teach]")
+    page.get_by_role("button", name="triángulos").click()
+    expect(page.locator("#sightings")).to_contain_text("desconocido")
+    form = page.locator("form", has_text="Nombre del agente")
+    for name, answer in (("Rings", "ya está en uso"), ("<i>Tri</i>", "elige si lo atrae")):
+        form.get_by_label("Nombre del agente").fill(name)
+        page.keyboard.press("Enter")
+        shows(page, "#notice", answer)
+    form.get_by_label("lo repele").check()
+    page.keyboard.press("Enter")
+    expect(page.locator("#sightings")).to_contain_text("<i>Tri</i>: lo repele")
+    rename(page, "#agents", "anillos", "dots")
+    shows(page, "#notice", "ya está en uso")
+    page.locator("#agents li", has_text="anillos").get_by_role("button", name="Olvidar").click()
+    shows(page, "#notice", "olvidó")
+    rename(page, "#agents", "Tri", "gato")
+    expect(page.locator("#sightings")).to_contain_text("gato: lo repele")
+    run.end()
+    assert load_library(learned.load("agents")).agents.keys() == {"checks", "dots", "gato"}
 
 
 def test_an_object_is_shown_and_then_named(start, browse, tmp_path):
@@ -210,14 +277,19 @@ def test_an_object_is_shown_and_then_named(start, browse, tmp_path):
     )
     run = start("robot", "--world", tmp_path / "world.yaml")
     page = browse(run.address)
-    page.get_by_text("Enséñale un objeto").click()
+    page.click("[data-tab=teach]")
     page.get_by_label("Nombre del objeto").fill("Lata")
     page.keyboard.press("Enter")
-    shows(page, "#shown", "gíralo")
-    expect(page.locator("#shown")).to_contain_text("listo: Lata", timeout=120_000)
+    shows(page, "#notice", "gíralo")
+    expect(page.locator("#notice")).to_contain_text("aprendió «Lata»", timeout=120_000)
     expect(page.locator("#sightings")).to_contain_text("lata")
+    rename(page, "#objects", "lata", "Bote")
+    expect(page.locator("#sightings")).to_contain_text("bote")
+    page.click("[data-tab=operate]")
+    page.get_by_role("button", name="busca bote").click()
+    shows(page, "#reply", "Entendido: buscar bote")
     run.end()
-    assert b"lata" in learned.load("objects")
+    assert store.load().objects == ("bote",)
 
 
 def test_a_replay_pauses_seeks_and_says_why(start, browse, milpies, tmp_path):
@@ -229,13 +301,17 @@ def test_a_replay_pauses_seeks_and_says_why(start, browse, milpies, tmp_path):
     page.get_by_role("button", name="Pausa").click()
     shows(page, "#why", "se escribió «gira a la izquierda»")
     page.locator("#position").fill("0.1")
-    shows(page, "#clock", "0.8 s / 8.0 s")
+    shows(page, "#clock", "0:00 / 0:08")
     shows(page, "#doing", "avanzar 0.5 m")
     shows(page, "#why", "se escribió «avanza medio metro»")
-    expect(page.locator("#verdicts li")).to_have_count(1)
+    expect(page.locator("#history li")).to_have_count(1)
     expect(page.locator("#typed")).to_be_hidden()
+    page.get_by_role("button", name="2. girar a la izquierda").click()
+    shows(page, "#clock", "0:04")
     page.get_by_role("button", name="Seguir").click()
-    shows(page, "#doing", "quieto")
+    shows(page, "#doing", "terminó «girar a la izquierda»")
+    expect(page.locator("#why")).to_have_text(re.compile("quieto.*no tenía nada pendiente", re.DOTALL))
+    assert "girar" not in page.inner_text("#why")
     assert replay.end()["matches"]
 
 
@@ -243,17 +319,17 @@ def test_a_replay_pauses_seeks_and_says_why(start, browse, milpies, tmp_path):
 def test_hardware_is_armed_and_disarmed_here(start, browse):
     run = start(*EMPTY, "--body", "emulated", "--local")
     page = browse(run.address)
-    shows(page, "#status", "▲ armado")
+    shows(page, "#chips", "▲ armado")
     page.get_by_role("button", name="Desarmar").click()
-    shows(page, "#status", "▽ desarmado")
+    shows(page, "#chips", "▽ desarmado")
     arm = page.get_by_role("button", name="Armar")
     arm.hover()
     page.mouse.down(click_count=2)  # The second half of a double click on "Desarmar".
     page.mouse.up(click_count=2)
     page.wait_for_timeout(500)
-    assert "▽ desarmado" in page.inner_text("#status")
+    assert "▽ desarmado" in page.inner_text("#chips")
     arm.click()
-    shows(page, "#status", "▲ armado")
+    shows(page, "#chips", "▲ armado")
     run.end()
 
 
@@ -266,8 +342,9 @@ def test_a_car_with_an_action_of_ones_own(start, browse, tmp_path):
     run = start(path, "--robot", "car", "--world", "empty", "--vocabulary", words)
     page = browse(run.address)
     expect(page.locator("#ranges text")).to_have_count(1)
-    say(page, "baila")
-    shows(page, "#verdicts li:first-child", "aceptada bailar")
+    assert "subir" not in page.text_content("#letters") and "sube" not in page.text_content("#more_examples")
+    page.get_by_role("button", name="bailar").click()
+    shows(page, "#history li:first-child", "Entendido: bailar")
     assert run.end()["actions"] == ["dance"]
 
 
@@ -275,13 +352,11 @@ def test_a_car_with_an_action_of_ones_own(start, browse, tmp_path):
 def test_a_word_sign_s_lesson_begins_with_its_meaning(start, browse, data, tmp_path):
     run = start(*EMPTY, "--local")
     page = browse(run.address, webcam(data, tmp_path, "B"))
-    page.get_by_role("button", name="Cámara").click()
-    page.get_by_text("Enséñale tus señas").click()
-    for meaning, region, answer in (
-        ("perro", "#enrolled", "ni una palabra"),
-        ("sube", "#enrolment", "SUBE 1 / 3"),
-    ):
-        page.get_by_label("Una seña nueva").fill(meaning)
-        shows(page, "#channels", "señas: ✓")
+    page.get_by_role("button", name="Encender la cámara").click()
+    page.click("[data-tab=teach]")
+    for meaning, answer in (("perro", "ni una palabra"), ("sube", "SUBE 1 de 3")):
+        page.get_by_label("Qué significa").fill(meaning)
+        shows(page, "#channels", "te está mirando")
         page.keyboard.press("Enter")
-        shows(page, region, answer)
+        shows(page, "#enrolment", answer)
+        expect(page.locator("#enrolment")).to_be_in_viewport(ratio=1)

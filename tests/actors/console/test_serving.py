@@ -1,21 +1,26 @@
 """Who may reach the console, and that neither it nor a page can hold up the graph."""
 
+import csv
 import http.client
 import itertools
 import json
 import os
 import signal
 import socket
+import struct
 import subprocess
 import time
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
-from websockets import ConnectionClosed, InvalidStatus
+from websockets import InvalidStatus
 from websockets.sync.client import connect
 
+from actors.console.server import CLOSED
 from graph.logs.reader import Log
+from schemas.evidence import UNANSWERED
+from schemas.stop import ORDER_AGE_S
 
 EMPTY = "robot", "--world", "empty"
 QUICK = "--fast", "--local"
@@ -28,8 +33,8 @@ def get(address, **headers):
     return connection.getresponse()
 
 
-def act(page, do, value="", text=""):
-    page.send(json.dumps({"do": do, "value": value, "text": text}))
+def act(page, do, **fields):
+    page.send(json.dumps({"do": do, **fields}))
 
 
 def test_it_listens_on_loopback_needs_its_token_and_refuses_other_origins(start, wait_for, tmp_path):
@@ -41,23 +46,34 @@ def test_it_listens_on_loopback_needs_its_token_and_refuses_other_origins(start,
         c.laddr.ip for c in psutil.Process(run.process.pid).net_connections() if c.status == "LISTEN"
     ]
     assert listening == ["127.0.0.1"]
-    for path in ("", "viewer", "console.js", f"{token[:-1]}/", f"{token}x/", "%C3%B1/"):
+    for path in ("", "viewer", "console.js", "attempts.csv", f"{token[:-1]}/", f"{token}x/", "%C3%B1/"):
         assert get(f"{home}/{path}").status == 403
     assert get(run.address + "../../pyproject.toml").status == 404
     for path, origin in (
         ("", home),
         ("socket", home),
         (f"{token}/socket", "null"),
+        (f"{token}/media", "null"),
         (f"{token}/viewer", "http://localhost:1"),
     ):
         with pytest.raises(InvalidStatus, match="403"):
             connect(f"{home}/{path}".replace("http", "ws"), origin=origin, proxy=None)
     with run.socket(origin=home) as page:
-        for nonsense in ("{", '{"do": "fly"}', b"", b"\1\0\0\0abcd", b"\x80\xbb\0\0abc"):
-            page.send(nonsense)
+        with run.socket("media") as media:
+            for nonsense in (
+                "{",
+                '{"do": "fly"}',
+                b"",
+                struct.pack("<2d", 0, 1),
+                struct.pack("<2d3x", 0, 48e3),
+            ):
+                page.send(nonsense)
+                media.send(nonsense)
+        for do in ("gait", "forget", "switch", "teach", "choose"):
+            act(page, do, name="nada", value="nan", at_s=-1e300 if do == "choose" else 1e300)
         act(page, "say", text="a" * 501)
         act(page, "say", text="sube")
-        wait_for(page, "verdicts", "subir")
+        wait_for(page, "reply", "subir")
         summary = run.end()
     assert summary["actions"] == ["raise"]
     assert token.encode() not in (tmp_path / "run.mcap").read_bytes()
@@ -73,10 +89,63 @@ def test_a_frozen_page_stops_its_own_command_and_no_other(start, wait_for):
             with run.socket() as passer_by:
                 wait_for(passer_by, "doing", "avanzar")
             act(watcher, "say", text="más rápido")
-            wait_for(watcher, "doing", "quieto")
-            with pytest.raises(ConnectionClosed):
-                frozen.recv(10)
-    assert run.end()["actions"][:3] == ["forward", "faster", "stop"]
+            wait_for(watcher, "doing", "dejó de responder")
+            wait_for(frozen, "doing", "detenido")  # It has kept its connection.
+    assert run.end()["actions"] == ["forward", "faster"]
+
+
+def test_an_event_that_is_sent_again_counts_once_and_a_late_order_moves_nothing(start, wait_for):
+    run = start(*EMPTY, "--local")
+    for _ in range(2):
+        with run.socket() as page:
+            act(page, "say", text="sube", id="first")
+            act(page, "seen")
+            update = json.loads(page.recv(60))
+            assert update["acknowledged"] == ["first"]
+    with run.socket() as page:
+        time.sleep(ORDER_AGE_S)
+        act(page, "say", text="avanza", at_s=update["now_s"])
+        wait_for(page, "reply", "demasiado tarde")
+    assert run.end()["actions"] == ["raise"]
+
+
+def test_every_stop_has_its_own_cause_in_the_log_in_why_and_in_the_table(start, wait_for, milpies, tmp_path):
+    run = start(*EMPTY, "--local", "--record", log := tmp_path / "run.mcap", "--profile", "ana")
+    with run.socket() as watcher:
+        with run.socket() as page:
+            act(page, "say", text="avanza")
+            wait_for(page, "doing", "avanzar")
+            page.close(1001)  # As a browser does when its tab is closed.
+        wait_for(watcher, "doing", "se cerró o recargó la página")
+        act(watcher, "say", text="=hola")
+        act(watcher, "begin trial", text="E1")
+        act(watcher, "begin trial", text="E2")
+        act(watcher, "switch", name="speech", value="off")
+        wait_for(watcher, "channels", "canal apagado", "senses")
+        time.sleep(0.5)
+        act(watcher, "say", text="avanza diez centímetros")
+        wait_for(watcher, "doing", "terminó «avanzar 0.1 m»")
+        act(watcher, "profile", text="beto")
+        act(watcher, "say", text="gira cuarenta grados")
+        wait_for(watcher, "countdown", "quedan")
+        wait_for(watcher, "reply", "sin respuesta")
+        downloaded = get(run.address + "attempts.csv").read()
+    halted, finished = run.end()["commands"]
+    assert (halted["outcome"], halted["reason"]) == ("cancelled", CLOSED.en)
+    why = milpies("why", log, "--at", halted["end_s"] + 0.1).stdout
+    assert f"halt: {CLOSED.en}" in why and "pressed stop" not in why
+    assert "forward" not in milpies("why", log, "--at", finished["end_s"] + 0.1).stdout
+    milpies("log", "export", log, "--format", "attempts")
+    assert (tmp_path / "run/attempts.csv").read_bytes() == downloaded
+    columns = "profile", "trial", "channels_on", "channels_off", "typed", "outcome", "result", "result_reason"
+    assert [
+        [row[key] for key in columns] for row in csv.DictReader(downloaded.decode("utf-8-sig").splitlines())
+    ] == [
+        ["ana", "", "text", "", "avanza", "accepted", "cancelled", CLOSED.es],
+        ["ana", "", "text", "", "'=hola", "refused", "", ""],
+        ["ana", "E2", "text", "speech", "avanza diez centímetros", "accepted", "done", ""],
+        ["beto", "", "text", "speech", "gira cuarenta grados", "in doubt", "unanswered", UNANSWERED.es],
+    ]
 
 
 def test_a_frozen_console_holds_up_nothing_stops_its_command_and_comes_back(
@@ -85,16 +154,16 @@ def test_a_frozen_console_holds_up_nothing_stops_its_command_and_comes_back(
     run = start(*EMPTY, "--record", tmp_path / "run.mcap")
     pid = milpies.json("top", "--pid", run.process.pid, "--count", 1)["console"]["pid"]
     with run.socket() as page:
-        act(page, "switch", "signs")
-        act(page, "mark", text="uno")
+        act(page, "switch", name="signs", value="off")
+        act(page, "begin trial", text="uno")
         act(page, "say", text="avanza")
         wait_for(page, "doing", "avanzar")
         os.kill(pid, signal.SIGSTOP)
         while "running again" not in (line := run.process.stderr.readline()):
             assert line
     with run.socket() as page:
-        wait_for(page, "status", "grabando")
-        wait_for(page, "switches", 'value="signs" aria-pressed="false"', "study")
+        wait_for(page, "chips", "grabando")
+        wait_for(page, "switches", '"signs" value="on" aria-pressed="false"', "study")
     actors = run.end()["actors"]
     assert {name for name, actor in actors.items() if actor["restarts"]} == {"console"}
     log = Log(tmp_path / "run.mcap")
@@ -115,7 +184,7 @@ def test_on_the_logical_clock_a_page_only_watches(start, wait_for):
     run = start(*EMPTY, "--duration", 100_000, *QUICK)
     with run.socket() as page:
         act(page, "say", text="avanza")
-        wait_for(page, "status", "solo observa")
+        wait_for(page, "chips", "solo observa")
         wait_for(page, "graph", "CPU", view="nerves")
     assert run.end()["actions"] == []
 

@@ -10,7 +10,7 @@ from actors.cpg.oscillators import Oscillators
 from actors.cpg.patterns import SCURRY, WAVE
 from benchmarks.walker_shapes import HEXAPOD_18, walker
 from graph.testing import Bench
-from schemas.body import TICK_S, Drive
+from schemas.body import TICK_S, Drive, GaitChange
 from schemas.description import Knee
 from schemas.robots.files import load_description
 from schemas.robots.kinds import chassis_of
@@ -128,6 +128,26 @@ def walking():
         bench.run(0.04)
     assert not any(targets.stale for targets in bench.sent["targets"])
     return bench
+
+
+@pytest.mark.parametrize(("frequency_hz", "lag_deg"), [(1.0, -45.0), (2.5, 120.0)])
+def test_the_gait_takes_other_parameters_in_mid_stride(walking, frequency_hz, lag_deg):
+    usual = walking.sent["parameters"][-1]
+    walking.send("changes", GaitChange({"frequency_hz": frequency_hz, "undulation_rad": 0.1}))
+    walking.send("changes", GaitChange({"phase_lag_deg": lag_deg}))
+    walking.send("changes", GaitChange({"lift_rad": 99.0}))
+    assert walking.sent["parameters"][-1].problem
+    for _ in range(300):
+        walking.send("drive", WALK)
+        walking.run(0.04)
+    angles = np.array([targets.angles_rad for targets in walking.sent["targets"]])
+    assert abs(np.diff(angles, axis=0)).max() <= ROBOT.servo.speed_rad_s * TICK_S + 1e-9
+    spectra = np.fft.rfft(angles[-200:, [0, 2]], axis=0)[1:]  # The first two left legs, over 4 s.
+    head, second = spectra[peak := abs(spectra[:, 0]).argmax()]
+    assert (peak + 1) / 4 == frequency_hz
+    assert np.degrees(np.angle(second / head)) == pytest.approx(lag_deg, abs=8)
+    walking.send("changes", GaitChange({}))
+    assert walking.sent["parameters"][-1] == usual
 
 
 def test_silence_from_decision_freezes_the_legs_where_they_are(walking):

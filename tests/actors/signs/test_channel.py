@@ -13,9 +13,10 @@ from actors.signs.actor import DAMAGED, Signs
 from actors.signs.channel import NO_CAMERA, NO_MODEL, NOT_STATIC
 from actors.signs.enrolment import NO_HAND
 from graph.testing import Bench
+from schemas.command import Command, Order
 from schemas.hands import BONES, MOTIONS, SPELLING_GESTURES, Enrolment, SignExamples
 from schemas.media import Frame, Streams
-from schemas.operator import Profile, Prompt, Taken
+from schemas.operator import Profile, Prompt, Revision, Taken
 
 
 def switch(bench, video):
@@ -82,7 +83,7 @@ def test_a_frame_past_the_limit_is_not_decoded(kind):
     assert decoded(64).shape == (64, 64, 3) and decoded(3001) is None
 
 
-def test_guided_enrolment_learns_moves_nothing_and_saves_at_the_end(signer):
+def test_guided_enrolment_learns_moves_nothing_and_saves_each_letter_at_once(signer):
     one = signer().hold("F")
     one.bench.send("prompts", Prompt("speech", "avanza"))
     assert 0 < prompt(one, "A").hold("A", 2.8).bench.sent["view"][-1].hold < 1
@@ -90,7 +91,7 @@ def test_guided_enrolment_learns_moves_nothing_and_saves_at_the_end(signer):
     prompt(one, "D").hold("B", 4)
     prompt(one, "O").lower(10.5)
     prompt(one, "J").hold("E", 0.3)
-    assert one.bench.memory is None
+    assert list(lessons(one)) == ["A", "I"]
     prompt(one, "").hold("E")
     assert [(taken.label, taken.problem.en) for taken in one.bench.sent["taken"]] == [
         *(("A", ""), ("I", ""), ("D", "that hand is already B")),
@@ -120,6 +121,44 @@ def test_a_profile_brings_its_own_signs_and_takes_what_is_learned(signer):
     assert one.bench.actor.memory_key() == "signs/p1" and list(lessons(one)) == ["CUERNOS", "A"]
     one.bench.send("profiles", Profile("luis", None, b"damaged"))
     assert one.hold(horns).actions == ["go_to"] and one.bench.sent["state"][-1].problem == DAMAGED
+
+
+def test_a_sign_is_listed_renamed_and_forgotten(signer):
+    horns, one = signer.pose("I"), signer()
+    horns[5:9] = signer.pose("D")[5:9] - signer.pose("D")[5] + horns[5]
+    lesson = SignExamples((tuple(horns.ravel().tolist()),), "sube")
+    one.bench.send("requests", Enrolment("default", {"CUERNOS": lesson}))
+    for name, new_name in (("CUERNOS", "B"), ("OTRA", "TORO"), ("CUERNOS", "TORO")):
+        one.bench.send("revisions", Revision("sign", name, new_name))
+    assert [bool(taken.problem) for taken in one.bench.sent["taken"]] == [True, True, False]
+    assert one.bench.sent["known"][-1].meanings == {"TORO": "sube"}
+    assert one.hold(horns).lower().actions == ["raise"]
+    one.bench.send("revisions", Revision("sign", "TORO"))
+    assert not lessons(one) and not one.bench.sent["known"][-1].meanings
+
+
+def test_a_starved_camera_stops_the_robot_on_one_frame_and_never_moves_it(signer):
+    def glimpse(letter, frames):
+        for _ in range(frames):
+            one.show([signer.pose(letter)]).bench.run(0.8)
+        return one.actions
+
+    one = signer(live=True).lower()
+    assert glimpse("A", 4) == []
+    assert glimpse("B", 1) == glimpse("B", 3) == ["stop"]
+    one.bench.send("orders", Order((Command("forward"),), ("text",)))
+    assert glimpse("B", 1) == ["stop", "stop"]
+
+
+@pytest.mark.data
+def test_frames_that_all_come_late_still_make_a_hold(data):
+    encoded = next(recordings.frames(next((data / "signs/lsm_tec/A").iterdir())))[1]
+    bench = Bench(Signs(), fed=["frames", "streams"])
+    bench.run(1)
+    for _ in range(40):
+        bench.send("frames", Frame(True, memoryview(encoded)), sensed_s=bench.actor.now_s - 0.5)
+        bench.run(1 / 30)
+    assert [evidence.text for evidence in bench.sent["evidence"]] == ["A"]
 
 
 def test_every_drawn_pose_is_read_as_what_it_stands_for(signer):

@@ -391,7 +391,7 @@ def test_real_signs_are_obeyed_and_others_are_not(data):
 def test_the_console_s_lesson_on_video_and_then_the_sign_commands(data, tmp_path):
     video = sorted(Path(data, "signs/lsm_tec/NONE").glob("*.mp4"))[2]
     film = benchmark.retake([video] * 5, tmp_path / "film.avi", seed=0, rest_s=0.6)
-    bench, wizard = Bench(Signs(), fed=["frames", "prompts"]), EnrolmentWizard(0, "signs", "SUBE", "sube")
+    bench, wizard = Bench(Signs(), fed=["frames", "prompts"]), EnrolmentWizard.for_word("SUBE", "sube")
     bench.send("prompts", Prompt("signs", wizard.label, wizard.meaning))
     for _, encoded in recordings.frames(film):
         bench.send("frames", Frame(True, memoryview(encoded)))

@@ -103,8 +103,10 @@ def test_guided_enrolment_learns_only_the_prompted_word_and_commands_nothing(dem
         say(bench, demo("explora"))
         say(bench, demo("alto"))
     bench.send("prompts", Prompt("signs", ""))
-    assert (bench.sent["evidence"], bench.sent["captions"], bench.memory) == ([], [], None)
+    assert (bench.sent["evidence"], bench.sent["captions"]) == ([], [])
+    saved = bench.memory
     bench.send("prompts", Prompt("speech", ""))
+    assert bench.memory == saved  # The word was saved as it was taken, and counts once.
     wrong, *rest = bench.sent["taken"]
     assert (wrong.label, bool(wrong.problem), rest) == ("retrocede", True, [Taken("explora"), Taken("")])
     assert voices.usable(bench.memory)

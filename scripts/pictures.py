@@ -1,0 +1,72 @@
+"""Makes the README's picture of the console, and its animation of an errand: python -m scripts.pictures
+
+The hand in the picture is a scripted average pose, so no person is shown.
+"""
+
+import contextlib
+import io
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+from playwright.sync_api import Page, sync_playwright
+
+import graph
+from benchmarks import browser
+from benchmarks.console import serving
+
+DOCS = Path(__file__).parent.parent / "docs"
+ERRAND, SEED = "lleva el vaso a la cocina", 3000
+FRAMES, FRAME_MS, LAST_MS = 70, 140, 2000
+ANIMATION_WIDTH_PX = 560
+DRAWING_MS = 700
+
+
+@contextlib.contextmanager
+def console(height_px: int, *arguments: object) -> Iterator[Page]:
+    with (
+        serving(*arguments) as (_, address),
+        sync_playwright() as playwright,
+        contextlib.closing(browser.launch(playwright)) as chromium,
+    ):
+        page = chromium.new_page(viewport={"width": 1366, "height": height_px})
+        page.goto(f"{address}?3d=off")
+        page.wait_for_selector("#plan svg")
+        yield page
+
+
+def picture() -> None:
+    poses = ",".join(f"E@{second}" for second in range(4, 60, 2))
+    with console(768, "robot", "--local", "--stay", "--set", f"capture.poses=[{poses}]") as page:
+        page.wait_for_selector("#doing :text('explorar')")
+        page.wait_for_timeout(12_000)
+        page.screenshot(path=DOCS / "console.png")
+
+
+def animation(folder: Path) -> None:
+    """From a replay, so that the pace of this computer does not show."""
+    log = folder / "errand.mcap"
+    summary = graph.run("robot", options={"say": [ERRAND]}, seed=SEED, fast=True, local=True, record=log)
+    if not summary["delivered"]:
+        raise SystemExit("The errand failed.")
+    frames = []
+    with console(560, "replay", log, "--stay") as page:
+        for share in np.linspace(0.01, 1, FRAMES):
+            page.locator("#position").fill(f"{round(share / 0.002) * 0.002:g}")
+            page.wait_for_timeout(DRAWING_MS)
+            robot, timeline = (page.locator(each).bounding_box() for each in (".robot", ".timeline"))
+            assert robot and timeline
+            shot = page.screenshot(clip={**robot, "height": timeline["y"] - robot["y"]})
+            frames.append(PIL.Image.open(io.BytesIO(shot)).convert("RGB"))
+    size = ANIMATION_WIDTH_PX, round(frames[0].height * ANIMATION_WIDTH_PX / frames[0].width)
+    first, *rest = (frame.resize(size, PIL.Image.Resampling.LANCZOS) for frame in frames)
+    durations = [FRAME_MS] * (FRAMES - 1) + [LAST_MS]
+    first.save(DOCS / "errand.gif", save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+if __name__ == "__main__":
+    picture()
+    with tempfile.TemporaryDirectory() as temporary:
+        animation(Path(temporary))

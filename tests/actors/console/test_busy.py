@@ -1,0 +1,12 @@
+import pytest
+
+from benchmarks import busy_console
+
+
+@pytest.mark.browser
+@pytest.mark.data
+def test_five_minutes_on_a_busy_computer_lose_no_connection_no_click_and_no_stop(data):
+    figures = busy_console.session(data, seconds=300)
+    assert figures["connections_lost"] == figures["halts"] == 0, figures
+    assert figures["clicks"] == figures["clicks_obeyed"] == figures["stopped_by_b"] > 0, figures
+    assert figures["shed_3d"] and figures["says_busy"], figures
