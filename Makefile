@@ -3,14 +3,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install ros
+PYTEST = $(BIN)/python -m pytest $(PYTEST_FLAGS)
+
+# These two groups of tests run side by side, as neither needs the computer to itself. The rest keep real time.
+BODIES := tests/sim tests/reference tests/actors/cpg tests/actors/decision
+SENSES := $(addprefix tests/actors/,fusion language media perception signs speech)
+
+.PHONY: demo test test-bodies test-senses lint install ros axe
 
 demo: .venv/product
 	$(BIN)/python run.py demo
 
 test: .venv/tools
 	$(BIN)/python run.py models
-	$(BIN)/python -m pytest $(PYTEST_FLAGS)
+	$(MAKE) --jobs 2 --output-sync --keep-going test-bodies test-senses
+	$(PYTEST) $(addprefix --ignore=,$(BODIES) $(SENSES))
+
+test-bodies:
+	$(PYTEST) $(BODIES)
+
+test-senses:
+	$(PYTEST) $(SENSES)
 
 lint: .venv/tools
 	$(BIN)/ruff check .
@@ -26,6 +39,13 @@ ros: .tools/ros/installed
 .tools/ros/installed: tests/hw/ros2/requirements.txt | .venv/tools
 	$(BIN)/uv venv --clear --python $(BIN)/python .tools/ros
 	$(BIN)/python -m pip --python .tools/ros install --quiet --prefer-binary --requirement $<
+	touch $@
+
+# The accessibility checker, only for the console's tests.
+axe: .tools/axe/installed
+
+.tools/axe/installed:
+	npm install --silent --no-package-lock --ignore-scripts --prefix .tools/axe axe-core@4.10.3
 	touch $@
 
 .venv/product: pyproject.toml constraints.txt
