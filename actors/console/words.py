@@ -32,7 +32,7 @@ NAMES = {
     "text": Phrase("texto", "text"),
     "attractive": Phrase("lo atrae", "attracts it"),
     "repulsive": Phrase("lo repele", "repels it"),
-    "neutral": Phrase("le da igual", "neither"),
+    "neutral": Phrase("le da igual", "no effect"),
     "unknown": Phrase("desconocido", "unknown"),
     "unreachable": Phrase("robot sin conexión", "robot unreachable"),
     "disarmed": Phrase("desarmado", "disarmed"),
