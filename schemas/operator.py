@@ -7,6 +7,7 @@ from schemas.message import Message
 from schemas.phrase import Phrase
 
 Sense = Literal["speech", "signs"]
+Taught = Literal["agent", "object", "sign"]
 
 UNKNOWN_NAME = Phrase("ya no conoce ese nombre", "it no longer knows that name")
 NAME_IN_USE = Phrase("ese nombre ya está en uso: elige otro", "that name is in use: choose another")
@@ -85,7 +86,7 @@ class Taken(Message, frozen=True):
 class Revision(Message, frozen=True):
     """A request to rename or forget something that was taught. Its keeper answers with a `Taken`."""
 
-    kind: Literal["agent", "object", "sign"]
+    kind: Taught
     name: str
     new_name: str = ""
     """Empty to forget it."""

@@ -89,7 +89,7 @@ class Console(Actor):
 
     def page_present(self, page: str) -> None:
         self.post(self._begin)
-        self.post(lambda: self._inputs.page_present(page))
+        self.post(lambda: self._inputs.commanders.page_present(page))
 
     def page_absent(self, page: str, cause: Phrase) -> None:
         self.post(lambda: self._inputs.page_absent(page, cause, self.now_ns))

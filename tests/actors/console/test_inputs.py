@@ -1,8 +1,9 @@
 import pytest
 
 from actors.console import words
-from actors.console.inputs import CAME_LATE, LESSON_BEGAN, OperatorInputs
+from actors.console.inputs import CAME_LATE, OperatorInputs
 from actors.console.protocol import PageEvent
+from actors.console.teaching import LESSON_BEGAN
 from actors.console.view_state import ViewState
 from actors.enrolment import LABELS
 from schemas.command import Activity, Command, Order
@@ -22,7 +23,7 @@ class Rig:
         self.state, self.sent, self.now_ns = ViewState(), [], 0
         self.inputs = OperatorInputs(self.state, "default", lambda _, message, *__: self.sent.append(message))
         for page in "ab":
-            self.inputs.page_present(page)
+            self.inputs.commanders.page_present(page)
 
     def do(self, what, page="a", ago_s=0, **fields):
         self.now_ns += to_ns(0.1 + ago_s)
@@ -124,7 +125,7 @@ def test_a_page_whose_camera_gave_the_order_stops_it(rig):
 def test_a_click_that_was_held_up_may_disarm_but_not_arm(rig):
     for value in ("disarmed", "armed"):
         rig.do("arm", ago_s=20, value=value)
-    assert (rig.sent, rig.inputs.notice.phrase) == ([Arming(False)], CAME_LATE)
+    assert (rig.sent, rig.inputs.notices.shown.phrase) == ([Arming(False)], CAME_LATE)
 
 
 def test_after_a_restart_no_recogniser_is_left_enrolling_or_with_another_profile(rig):
