@@ -12,6 +12,7 @@ SENSES := $(addprefix tests/actors/,fusion language media perception signs speec
 .PHONY: demo test test-bodies test-senses lint install ros axe
 
 demo: .venv/product
+	$(BIN)/python run.py models
 	$(BIN)/python run.py demo
 
 test: .venv/tools
