@@ -111,7 +111,7 @@ class Speech(_AudioActor):
 
     def _reload(self) -> None:
         """The actor's clock stands still within a handler, so a timer tells when the load ended."""
-        self._recogniser.reload()
+        self._recogniser.reload(self.now_ns)
         self.at(self.now_ns, self._resume)
 
     def _resume(self) -> None:

@@ -12,6 +12,7 @@ from actors.speech.listener import Listener
 from schemas.errors import InputError
 from schemas.evidence import ChannelState, State
 from schemas.media import Audio, StreamState
+from schemas.message import to_ns
 from schemas.names import Names
 from schemas.operator import Taken
 from schemas.phrase import Phrase
@@ -19,6 +20,8 @@ from schemas.phrase import Phrase
 # Heartbeats in a row with no sound. Elapsed time would mislead, as sound queues up while the engine works.
 DRAINED_BEATS = 2  # After a stream has ended, none of its sound is still on its way.
 LOST_BEATS = 10  # A live microphone is lost.
+# After a longer load, what was said meanwhile is stale, and the queue may have dropped some of it.
+BRIEF_LOAD_NS = to_ns(3.0)
 
 _BAD_VOICE = Phrase(
     "la voz guardada en este perfil no sirve: regístrala de nuevo",
@@ -45,6 +48,7 @@ class Recogniser:
         self._problem = Phrase()
         self._live = False
         self._silent_beats = self._ready_ns = 0
+        self._during_load: list[tuple[Audio, int]] = []
         self._listener: Listener | None = None
         self._enrolment: GuidedEnrolment | None = None
 
@@ -54,9 +58,9 @@ class Recogniser:
         self._listener = Listener(engines.load(self._engine, self._model, words, voice), words)
         self._problem = _BAD_VOICE if voice != self._voice else Phrase()
 
-    def reload(self) -> None:
+    def reload(self, now_ns: int) -> None:
         """Loads the model in mid-run, where a failure is reported and not raised. Call `resume` next."""
-        self._listener, self._problem = None, Phrase()
+        self._listener, self._problem, self._ready_ns = None, Phrase(), now_ns
         self._announce("loading")
         try:
             self.load()
@@ -64,16 +68,22 @@ class Recogniser:
             self._problem = Phrase(_NO_MODEL_ES, str(error))
 
     def resume(self, now_ns: int) -> None:
-        """Listens again after `reload`, to the sound that is sensed from `now_ns` on."""
-        self._ready_ns, self._silent_beats, self._state = now_ns, 0, None
+        """Listens again after `reload`, and to the sound that came meanwhile if the load was brief."""
+        if now_ns - self._ready_ns > BRIEF_LOAD_NS:
+            self._ready_ns = now_ns
+        waiting, self._during_load, self._silent_beats, self._state = self._during_load, [], 0, None
+        for audio, sensed_ns in waiting:
+            self.push(audio, sensed_ns)
         self.beat()
 
     def push(self, audio: Audio, sensed_ns: int) -> None:
         """Takes 20 ms of sound."""
         self._live, self._silent_beats = audio.live, 0
-        if not self._listener or self._state == "loading" or sensed_ns < self._ready_ns:
+        if not self._listener or sensed_ns < self._ready_ns:
             return
-        if self._enrolment:
+        if self._state == "loading":
+            self._during_load.append((audio, sensed_ns))
+        elif self._enrolment:
             if taken := self._enrolment.push(audio.pcm, sensed_ns):
                 self._send(taken)
         elif hearing := self._listener.push(audio.pcm, sensed_ns):

@@ -9,13 +9,16 @@ import graph
 from actors.language import vocabulary
 from actors.speech import engines, voices
 from actors.speech.actor import Speech, Spotter
+from actors.speech.hearing import Hearing
 from actors.speech.hmm.enrolment import Enrolment
+from actors.speech.recogniser import Recogniser
 from actors.speech.training.clips import Clip, chunked
 from graph.testing import Bench
 from schemas.command import Command
 from schemas.errors import InputError
 from schemas.evidence import OFFERED_FROM, STOP, SURE
-from schemas.media import Audio, Streams
+from schemas.media import CHUNK_NS, Audio, Streams
+from schemas.message import to_ns
 from schemas.names import Names
 from schemas.operator import Profile, Prompt, Taken
 
@@ -69,7 +72,7 @@ def test_a_microphone_may_be_switched_on_and_off_in_mid_run(demo):
     bench.send("streams", ON)
     bench.run(0.01)
     for at, pcm in enumerate(chunked(np.pad(demo("explora").samples(), (0, 12_000)))):
-        bench.send("audio", Audio(pcm, True), sensed_s=1 + at / 50)  # It was sensed before the load ended.
+        bench.send("audio", Audio(pcm, True), sensed_s=1 + at / 50)  # It was sensed before the load began.
     for _ in range(2):
         play(bench, demo("explora").samples()[:12_000], live=True)
         bench.send("streams", LOST)
@@ -79,6 +82,18 @@ def test_a_microphone_may_be_switched_on_and_off_in_mid_run(demo):
     assert [each.says_stop for each in bench.sent["evidence"]] == [True, True]
     assert states(bench)[:6] == ["ended", "loading", "idle", "pending", "lost", "idle"]
     assert states(bench).count("loading") == 1
+
+
+@pytest.mark.parametrize(("load_s", "heard"), [(2.5, ["explora"]), (20, [])])
+def test_an_order_that_is_said_while_the_model_loads_counts_unless_it_is_stale(demo, words, load_s, heard):
+    sent = []
+    recogniser = Recogniser("hmm", "", words, None, sent.append)
+    recogniser.set_stream("on")
+    recogniser.reload(0)
+    for at, pcm in enumerate(chunked(np.pad(demo("explora").samples(), (0, 12_000))), 1):
+        recogniser.push(Audio(pcm, True), at * CHUNK_NS)
+    recogniser.resume(to_ns(load_s))
+    assert [each.transcript for each in sent if isinstance(each, Hearing)] == heard
 
 
 def test_a_model_that_cannot_be_loaded_in_mid_run_is_tried_again(demo, tmp_path):
