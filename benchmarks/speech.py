@@ -5,10 +5,10 @@
     python -m benchmarks.speech DATA SYNTHETIC TRIAL new_words|over_talk|real_talk --debian DEBIAN
     python -m benchmarks.speech DATA SYNTHETIC TRIAL speed --peer PYTHON
 
-DATA holds words_mx, fleurs_es, talk_home, sounds and noise. SYNTHETIC holds "test", "near_misses", "es" and
-"en" from speech_voices.py. TRIAL holds the weights that were trained without the test speaker: see
-speech_training/classifier.py. PYTHON has faster-whisper installed. DEBIAN is as in spotter/sources.py, with
-asterisk-core-sounds-en-g722 and ktuberling-data too.
+DATA holds words_mx, fleurs_es, talk_home, sounds and noise. SYNTHETIC holds "test", "near_misses",
+"more_near_misses", "es" and "en" from speech_voices.py. TRIAL holds the weights that were trained without the
+test speaker: see speech_training/classifier.py. PYTHON has faster-whisper installed. DEBIAN is as in
+spotter/sources.py, with asterisk-core-sounds-en-g722 and ktuberling-data too.
 """
 
 import argparse
@@ -19,6 +19,7 @@ import tempfile
 import time
 import wave
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -182,12 +183,14 @@ def over_talk(corpus: Corpus, options: argparse.Namespace) -> None:
 
 
 def near_misses(corpus: Corpus, options: argparse.Namespace) -> None:
-    """Lone words that sound like commands, as from a microphone. No weights were fitted on them."""
+    """Lone words that sound like commands, and some that are, as from a microphone."""
     engine = trial_engine(options.engine, options.trial)
-    clips = [clip for clip in listed(options.synthetic / "near_misses", WORDS) if not clip.expected]
-    for snr_db in (None, 10):
+    for name, snr_db in product(("near_misses", "more_near_misses"), (None, 10)):
+        clips = listed(options.synthetic / name, WORDS)
         heard = [live_trial(clip, corpus.samples(clip, snr_db, at), engine) for at, clip in enumerate(clips)]
-        show(level(snr_db), heard)
+        show(f"{name}, {level(snr_db)}", [each for each in heard if not each.clip.expected])
+        if orders := [each for each in heard if each.clip.expected]:
+            show("    its orders", orders)
 
 
 def sounds(corpus: Corpus, options: argparse.Namespace) -> None:

@@ -1,6 +1,7 @@
 # What benchmarks/speech_voices.py synthesises. The phrases were written by a language model for this project.
 # "words", "sentences" and "tuning" train the weights. "development" sets thresholds, and trains the shipped readers
-# of Whisper's encoder. "test" and "near_misses" are only measured on.
+# of Whisper's encoder. "lone_words" and "near_misses" set the check of a lone word's ending. "test" and
+# "more_near_misses" are only measured on.
 words: [alto, avanza, retrocede, izquierda, derecha, gira, sube, baja, busca, empieza, para, detente, adelante,
   atrás, derecho, explora, suelta]
 # Every sound in many surroundings, and the numbers. These only train.
@@ -184,3 +185,28 @@ near_misses:
     deuda, lejía, vence, sien, tez, regresó, regaliz, vuelves, envuelve, hierve, repites, rebate, arrancan, avalancha,
     siguen, siguió, signo, sigilo, corres, correa, corral, cobro, giró, giraba, gil, lija, despacha, prefacio, lenta,
     aliento, rapiña, lápida, ayudan, anuda, desnuda]
+lone_words:
+  commands: [adelante, derecho, frente, enfrente, recto, avanza, camina, avance, arranca, sigue, continúa, corre,
+    retrocede, atrás, reversa, izquierda, derecha, acelera, apúrate, rápido, despacio, lento, sube, levántate, baja,
+    agáchate, empieza, explora, comienza, busca, agarra, toma, recoge, suelta, deja, ven, regresa, vuelve, repite, gira]
+  talk: [avanzan, avanzó, avancé, avances, avanzo, camino, caminé, caminos, camines, arrancó, arranco, arrancas, sigues,
+    sigo, seguí, sigan, corren, corrí, corro, corrió, retrocedes, retrocedí, retrocedo, aceleras, aceleró, rápidos,
+    rápida, lentos, lentes, subo, subió, suban, subes, bajas, bajan, bajó, bajos, empiezan, empiezas, empiezo, exploras,
+    exploró, comienzo, comienzas, buscas, buscan, busco, busqué, agarran, agarro, tomo, tomó, tomé, recoges, sueltas,
+    suelto, sueltan, dejas, dejo, regresan, regreso, vuelven, vuelvo, repiten, repito, giras, giran, giro, lanza, panza,
+    paja, raja, faja, supe, nube, tuve, tira, mira, brusca, pieza, flecha, cuerda, cabina, cantina, fuente, resto, viento,
+    loma, goma, teja, queja, torre, tigre, suela, amarra, espacio, reserva, barranca, tren, bien]
+more_near_misses:
+  commands: [adelante, avanza, camina, sigue, retrocede, atrás, izquierda, derecha, rápido, despacio, sube, baja, empieza,
+    explora, busca, agarra, suelta, regresa, gira, acércate]
+  talk: [avanzamos, avanzado, avanzada, avanzará, caminaba, caminata, camilla, calina, canina, comina, arranques,
+    arrancado, continúan, continúas, continuó, prosigues, prosiguen, reanudan, reanudó, reculan, reculó, retrocedía,
+    retrocedan, reversos, adelantan, adelantó, adelantas, rectos, rector, recién, frenillo, afrenta, derechazo, derechita,
+    aceleré, aceleres, acedera, rápidas, rábano, topacio, despachos, lentas, cemento, aumento, subía, subas, subida,
+    sudé, sumen, surte, bajes, bajen, bajaba, bajada, fajas, vajilla, bajel, majan, agachan, agachó, empiecen, empecé,
+    tropiezan, exploré, explores, deplora, comenzó, comiencen, inició, inicias, inspeccionan, busques, busquen,
+    buscado, ofuscan, rebusca, encuentras, encontró, localizan, localizó, agarré, agarres, agrada, desgarra, tomen,
+    tomes, tomaba, doma, broma, asoma, recogí, recojo, encoge, levantas, levantó, sujetan, sujetó, coges, cogí, solté,
+    sueltos, sueltes, esbelta, resuelta, dejé, dejen, bandeja, abeja, madeja, vena, vengo, sartén, vende,
+    regresas, regresé, egresa, volví, vuelvan, revuelve, disuelve, retornan, retornó, repetí, repitió, compite, giré,
+    gires, giros, giren, jiba, gima, siglas, persigue, consigue, sirven, borra, correo, corría, socorre]

@@ -6,7 +6,7 @@ kokoro-js package.
 
     python benchmarks/speech_voices.py KOKORO demo actors/graphs/demo
     python benchmarks/speech_voices.py KOKORO added|english tests/actors/speech
-    python benchmarks/speech_voices.py KOKORO words|tuning|development|test|near_misses FOLDER
+    python benchmarks/speech_voices.py KOKORO PART FOLDER     # a list in speech_phrases.yaml
     python benchmarks/speech_voices.py KOKORO es|en FOLDER    # the orders and talk of one round of typed text
 """
 
@@ -30,6 +30,7 @@ NAMED = {
     "added": ("tlacuache", "busca el tlacuache"),  # For the tests of a word that a user adds or teaches.
     "english": ("bring me the ball",),
 }
+LISTED = ("words", "tuning", "lone_words", "development", "test", "near_misses", "more_near_misses")
 # Kokoro has three Spanish voices. Two are kept out of training, so voices of other languages add variety.
 TEST_VOICES = ("ef_dora", "em_alex")
 TUNING_VOICES = ("em_santa", "if_sara", "im_nicola", "em_santa", "hf_alpha", "hm_omega")
@@ -93,7 +94,7 @@ def script(part: str) -> Iterator[tuple[str, str]]:
     elif part == "words":
         yield from product(phrases["words"], WORD_VOICES)
         yield from zip(phrases["sentences"], cycle(("em_santa", "if_sara", "em_santa", "im_nicola")))
-    elif part == "tuning":
+    elif part in ("tuning", "lone_words"):
         yield from zip(phrases[part]["commands"] + phrases[part]["talk"], cycle(TUNING_VOICES))
     else:
         yield from product(phrases[part]["commands"], TEST_VOICES)
@@ -103,9 +104,7 @@ def script(part: str) -> Iterator[tuple[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("kokoro", type=Path)
-    parser.add_argument(
-        "part", choices=[*NAMED, "words", "tuning", "development", "test", "near_misses", *ROUND_VOICES]
-    )
+    parser.add_argument("part", choices=[*NAMED, *LISTED, *ROUND_VOICES])
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
     kokoro = Kokoro(options.kokoro)

@@ -72,6 +72,12 @@ class Respeller:
             if not needs_stop or any(halts((each,)) for each in commands_of(phrase, self._vocabulary)):
                 yield phrase, changed, rarity
 
+    def rarity(self, transcript: str) -> float:
+        """Of a transcript as it stands. One that sounds like a lone word that is no entry may well be
+        another word, as "vense" is "vence"."""
+        sounds = pronounce(transcript)
+        return FORM_COST if sounds in self._forms and sounds not in self._entry_sounds.ranked else 0.0
+
     def _search(self, transcript: str) -> Iterator[tuple[str, float, float]]:
         heard = pronounce(transcript)
         if not 0 < len(heard) <= LONGEST_SOUNDS or negates(transcript, self._vocabulary.language):

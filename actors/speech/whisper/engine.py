@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import ctranslate2
 import numpy as np
 
 from actors.language import parser
 from actors.language.es.phonetics import pronounce
 from actors.language.vocabulary import Vocabulary
 from actors.speech.engine import Recognition, probabilities
-from actors.speech.whisper import phonemes
+from actors.speech.whisper import endings, phonemes
 from actors.speech.whisper.hypotheses import Features, Proposer
 from actors.speech.whisper.model import Transcript, WhisperModel, unpadded_frames
 from actors.speech.whisper.prompt import prompt
-from actors.speech.whisper.second_opinion import SecondOpinion
+from actors.speech.whisper.second_opinion import SecondOpinion, may_stop
 from schemas.errors import InputError
 from schemas.evidence import SURE
 from schemas.media import SAMPLE_RATE_HZ
@@ -58,12 +59,15 @@ WEIGHTS_OF_TWO = Features(
 """The same, with a second opinion's transcript too."""
 PARTIAL_LOG_ODDS = 0.5
 """The most for a phrase that may be only part of what was said: enough to stop, and too little to move."""
+FIRST_OPINION_FROM = 0.5
+"""Below this, a second opinion makes no lone word sure: it did so as often for near misses as for orders."""
 
 
 class _Pass(NamedTuple):
     """What the model made of some sound."""
 
     samples: np.ndarray
+    encoded: ctranslate2.StorageView
     transcript: Transcript
     posteriors: np.ndarray
     recognition: Recognition
@@ -100,20 +104,36 @@ class Whisper:
         nearer = None if is_settled else phonemes.without_farther_voice(samples, whole.posteriors)
         if nearer is not None:
             best = max(whole, self._hear(nearer), key=lambda each: each.recognition.chance)
-        heard = self._reconsider(best)
+        heard = self._check_lone_word(self._reconsider(best), best)
         return heard if best is whole or heard.chance >= SURE else whole.recognition
 
     def _hear(self, samples: np.ndarray) -> _Pass:
         encoded = self._model.encode(samples)
         transcript = self._model.transcribe(encoded, len(samples))
         posteriors = phonemes.posteriors(self._classifier, unpadded_frames(encoded, len(samples)))
-        return _Pass(samples, transcript, posteriors, self._recognition([transcript], samples, posteriors))
+        recognition = self._recognition([transcript], samples, posteriors)
+        return _Pass(samples, encoded, transcript, posteriors, recognition)
 
     def _reconsider(self, first: _Pass) -> Recognition:
         if not self._second or not self._second.is_needed(first.recognition, first.samples):
             return first.recognition
         transcripts = [first.transcript, self._second.transcribe(first.samples)]
         return self._recognition(transcripts, first.samples, first.posteriors)
+
+    def _check_lone_word(self, heard: Recognition, first: _Pass) -> Recognition:
+        """No other word vouches for it. What it loses goes to "no command", so no rival becomes sure."""
+        word = max(heard.phrases, key=heard.phrases.__getitem__, default="")
+        if heard.chance < SURE or len(word.split()) > 1 or may_stop(heard, self._vocabulary):
+            return heard
+        probability = heard.chance
+        if first.recognition.chance < FIRST_OPINION_FROM:
+            probability = FIRST_OPINION_FROM
+        elif probability < endings.CHECKED_BELOW:
+            opinions = [self._model.alternatives(first.encoded, len(first.samples))]
+            if self._second:
+                opinions.append(self._second.alternatives(first.samples))
+            probability = endings.checked(word, probability, opinions)
+        return heard._replace(phrases=heard.phrases | {word: probability})
 
     def _recognition(
         self, transcripts: Sequence[Transcript], samples: np.ndarray, posteriors: np.ndarray

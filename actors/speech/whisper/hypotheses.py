@@ -15,6 +15,7 @@ from actors.language.vocabulary import Vocabulary
 from actors.speech.respelling import RARITY_COST, Respeller, distances
 from actors.speech.whisper import phonemes
 from actors.speech.whisper.model import Transcript
+from schemas.evidence import halts
 
 PHRASES = 12  # The most that are aligned, which bounds the time.
 WORDINGS = 4  # Of one meaning, so that it leaves room for its rivals.
@@ -25,6 +26,7 @@ LONE_WORDS = 2  # It is compared with every word that is a command by itself, an
 RUN_ON_COST = 0.5  # Of dropping such words as Whisper copies from its prompt: as for one slight slip.
 
 _HALVES = re.compile(r"\b([1-9][0-9]?)[.,]5 ?(?:metros?|m)\b")
+_IMPERFECT = re.compile(r"a [vb]a\W*$")  # "Busca va" parses as an order, but "buscaba" is far likelier.
 
 
 class Features(NamedTuple):
@@ -102,7 +104,7 @@ class Proposer:
         """Phrases with a meaning, each with the cost of its changed sounds and of its rare words."""
         proposed, meanings = {}, []
         if meaning := self.meaning(transcript):
-            proposed[transcript] = 0.0, 0.0
+            proposed[transcript] = 0.0, self._respeller.rarity(transcript)
             meanings = [meaning] * (WORDINGS - 1)
         elif head := self._before_run_on(transcript):
             proposed[head] = RUN_ON_COST, 0.0
@@ -131,6 +133,8 @@ class Proposer:
     def meaning(self, phrase: str) -> object:
         """A value that is equal for phrases that mean the same, and false for talk."""
         reading = parser.parse_heard(phrase, self._vocabulary)
+        if _IMPERFECT.search(phrase) and not halts(reading.commands):
+            return None
         return reading.commands or ((reading.meant or reading.attention) and reading)
 
 

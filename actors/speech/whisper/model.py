@@ -1,6 +1,7 @@
 """Whisper on CTranslate2: encodes and transcribes an utterance in a short window."""
 
 import os
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ MEL_BANDS = 80  # As Whisper was trained.
 TOKENS_PER_S = 8  # Quick speech has 6.
 SPARE_TOKENS = 5  # For punctuation, and for a word that Whisper spells in small pieces.
 NOISE_FROM = 0.85  # Of Whisper's `no_speech`, which is over 0.9 for the clatter of dishes.
+ALTERNATIVES = 5  # The width of the beam, as in Whisper's own decoding.
 PROMPT_TOKENS = 120  # Each one adds to the time of every utterance.
 
 
@@ -40,6 +42,10 @@ class Transcript(NamedTuple):
 def unpadded_frames(encoded: ctranslate2.StorageView, samples: int) -> np.ndarray:
     """The encoder's frames, one each 20 ms, less those of the padding."""
     return np.array(encoded)[0, : samples // (2 * spectra.HOP)]
+
+
+def _most_tokens(samples: int) -> int:
+    return SPARE_TOKENS + TOKENS_PER_S * samples // SAMPLE_RATE_HZ
 
 
 def _loops_on(phrase: tuple[str, ...], words: tuple[str, ...]) -> bool:
@@ -67,7 +73,8 @@ class WhisperModel:
         """Replaces the prompt."""
         context = self._tokens(f"<|startofprev|> {prompt}")[:PROMPT_TOKENS]
         task = f"<|startoftranscript|><|{self._language}|><|transcribe|><|notimestamps|>"
-        self._prompt = context + self._tokens(task)
+        self._task = self._tokens(task)
+        self._prompt = context + self._task
 
     def encode(self, samples: np.ndarray) -> ctranslate2.StorageView:
         """The encoder's output for an utterance that is padded with silence."""
@@ -81,7 +88,7 @@ class WhisperModel:
 
     def transcribe(self, encoded: ctranslate2.StorageView, samples: int) -> Transcript:
         """Decodes greedily, up to as many tokens as could be said in that many `samples`."""
-        most = SPARE_TOKENS + TOKENS_PER_S * samples // SAMPLE_RATE_HZ
+        most = _most_tokens(samples)
         (result,) = self._model.generate(
             encoded,
             [self._prompt],
@@ -95,6 +102,23 @@ class WhisperModel:
         tokens = self._said_once(written)
         log_probability = result.scores[0] * (1 + len(tokens)) / (1 + len(written))
         return Transcript(self._text(tokens), log_probability, result.no_speech_prob)
+
+    def alternatives(self, encoded: ctranslate2.StorageView, samples: int) -> dict[str, float]:
+        """The likeliest transcripts with no prompt, each with its share of their probability."""
+        (result,) = self._model.generate(
+            encoded,
+            [self._task],
+            beam_size=ALTERNATIVES,
+            num_hypotheses=ALTERNATIVES,
+            max_length=2 * _most_tokens(samples),
+            length_penalty=0,
+            return_scores=True,
+        )
+        shares: defaultdict[str, float] = defaultdict(float)
+        total = np.logaddexp.reduce(result.scores)
+        for tokens, score in zip(result.sequences_ids, result.scores, strict=True):
+            shares[self._text(self._said_once(tokens))] += float(np.exp(score - total))
+        return dict(shares)
 
     def _said_once(self, tokens: list[int]) -> list[int]:
         """In a short window Whisper is apt to go on repeating a short phrase, up to its limit of tokens."""

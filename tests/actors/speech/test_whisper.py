@@ -14,9 +14,10 @@ from actors.speech.engine import Recognition
 from actors.speech.respelling import Respeller
 from actors.speech.training import augmentation
 from actors.speech.training.clips import Clip, chunked, listed
-from actors.speech.whisper import phonemes
+from actors.speech.whisper import endings, phonemes
 from actors.speech.whisper.model import Transcript, WhisperModel
 from actors.speech.whisper.second_opinion import SecondOpinion
+from schemas.errors import InputError
 from schemas.evidence import SURE, describe_all
 
 CLIPS = ["avanza-medio-metro", "gira-a-la-izquierda", "gira-a-la-derecha", "alto", "explora"]
@@ -218,6 +219,39 @@ def test_the_second_opinion_is_asked_only_in_doubt_or_noise_and_never_holds_up_a
     assert asked == [False, True, True, False]
     assert not second.is_needed(Recognition("Arto", {"alto": 0.6}), noisy)
     assert split(second.transcribe(clean).text) == ("explora",)
+
+
+def test_the_second_opinion_is_loaded_before_any_order_waits_for_it(words, tmp_path):
+    with pytest.raises(InputError, match="cannot be loaded as Whisper"):
+        SecondOpinion(tmp_path, words)
+
+
+@pytest.mark.parametrize(
+    ("word", "unprompted", "is_sure"),
+    [
+        ("sube", "Subes.", False),
+        ("camina,", "caminan", False),
+        ("Busca.", "¡Buscó!", False),
+        ("camine", "Caminé.", False),
+        ("sube", "¿Suve?", True),
+        ("atrás", "Atras.", True),
+        ("gira", "Chile", True),
+    ],
+)
+def test_only_another_ending_with_no_prompt_counts_against_a_word(word, unprompted, is_sure):
+    assert (endings.checked(word, 0.98, [{unprompted: 1.0}]) >= SURE) == is_sure
+
+
+def test_another_form_of_a_verb_moves_nothing_though_the_prompt_makes_it_an_order(hear, words, monkeypatch):
+    samples = Clip(Path(__file__).with_name("subi.flac"), "", "", ()).samples()
+    assert hear(samples) == []
+    monkeypatch.setattr(endings, "OTHER_ENDING_COST", 0)
+    assert hear(samples) == ["raise"]
+
+
+@pytest.mark.parametrize(("transcript", "said"), [("busca va.", "buscaba"), ("Gira va", "giraba")])
+def test_an_imperfect_that_is_written_as_two_words_is_no_command(whisper, transcript, said):
+    assert max(heard_as(whisper, transcript, said).values(), default=0) < SURE
 
 
 def test_a_copy_of_ones_own_needs_no_other_download():
