@@ -6,7 +6,6 @@ from typing import Annotated
 from msgspec import Meta
 
 from actors.console import addresses
-from actors.console.health import HealthMonitor
 from actors.console.inputs import OperatorInputs
 from actors.console.listener import LazyServer
 from actors.console.protocol import PageEvent
@@ -67,6 +66,8 @@ class Console(Actor):
         return addresses.new_addresses(self.host, self.port, self.phone)
 
     def start(self) -> None:
+        from actors.console.health import HealthMonitor
+
         self.state = ViewState()
         self._attempts: list[Received] = []  # The messages from which the study's table is made.
         self._inputs = OperatorInputs(self.state, self.profile, self._send)

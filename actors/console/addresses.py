@@ -6,7 +6,6 @@ import socket
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
-from graph.launch.ray.membership import own_ips
 from schemas.errors import InputError
 
 if TYPE_CHECKING:
@@ -55,6 +54,8 @@ def listen(addresses: str, host: str = LOOPBACK) -> list[Listener]:
 
 
 def _network_ip() -> str:
+    from graph.launch.ray.membership import own_ips
+
     if not (ips := own_ips()):
         raise InputError(
             "This computer is on no network, so no phone could reach it. Join the phone's Wi-Fi."

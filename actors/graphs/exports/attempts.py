@@ -3,15 +3,17 @@
 import bisect
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from graph.logs.reader import Log
-from graph.logs.tables import Target, table
 from schemas.command import CommandStatus, Order
 from schemas.evidence import UNANSWERED, Evidence, Verdict, describe_all
 from schemas.media import Streams, Text
 from schemas.message import SECOND_NS, Envelope, MessageId
 from schemas.operator import Mark, Switches
+
+if TYPE_CHECKING:  # The console imports this as a graph is checked, which loads no heavy library.
+    from graph.logs.reader import Log
+    from graph.logs.tables import Target
 
 KINDS = (CommandStatus, Evidence, Mark, Order, Streams, Switches, Text, Verdict)
 TIMES = ("onset_s", "end_s", "decided_s", "latency_s")
@@ -37,7 +39,7 @@ class _Timeline(Generic[State]):
         return self._changes[bisect.bisect_right(self._changes, time_ns, key=lambda change: change[0]) - 1][1]
 
 
-def export_attempts(log: Log, ports: list[str], target: Target) -> None:
+def export_attempts(log: "Log", ports: list[str], target: "Target") -> None:
     """Writes the rows as CSV, each with the log's tags."""
     named = (actor.params.get("profile") for actor in log.plan.actors.values())
     profile = next((name for name in named if isinstance(name, str)), "")
@@ -46,6 +48,8 @@ def export_attempts(log: Log, ports: list[str], target: Target) -> None:
 
 
 def write(path: Path, attempts: Iterable[Row], tags: dict[str, str]) -> None:
+    from graph.logs.tables import table
+
     tagged = {f"tag.{key}": value for key, value in tags.items()}
     with table(path, [*tagged, *COLUMNS]) as write_row:
         for row in attempts:
