@@ -5,11 +5,13 @@ BIN := .venv/bin
 
 PYTEST = $(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-# These two groups of tests run side by side, as neither needs the computer to itself. The rest keep real time.
-BODIES := tests/sim tests/reference tests/actors/cpg tests/actors/decision
-SENSES := $(addprefix tests/actors/,fusion language media perception signs speech)
+# These two groups of tests run side by side. The rest keep real time, or look for the one graph that is running.
+# A test that teaches anything is in the second, as every graph that runs in real time is told of a lesson.
+UNTIMED := tests/sim tests/reference tests/formats/test_runs.py tests/schemas tests/test_install.py \
+  $(addprefix tests/actors/,cpg decision fusion language media test_models.py) $(addprefix tests/graph/,files sweep)
+TEACHING := tests/test_docs.py $(addprefix tests/actors/,perception signs speech test_profiles.py)
 
-.PHONY: demo test test-bodies test-senses lint install ros axe
+.PHONY: demo test test-untimed test-teaching lint install ros axe
 
 demo: .venv/product
 	$(BIN)/python run.py models
@@ -17,14 +19,14 @@ demo: .venv/product
 
 test: .venv/tools
 	$(BIN)/python run.py models
-	$(MAKE) --jobs 2 --output-sync --keep-going test-bodies test-senses
-	$(PYTEST) $(addprefix --ignore=,$(BODIES) $(SENSES))
+	$(MAKE) --jobs 2 --output-sync --keep-going test-untimed test-teaching
+	$(PYTEST) $(addprefix --ignore=,$(UNTIMED) $(TEACHING))
 
-test-bodies:
-	$(PYTEST) $(BODIES)
+test-untimed:
+	$(PYTEST) $(UNTIMED)
 
-test-senses:
-	$(PYTEST) $(SENSES)
+test-teaching:
+	$(PYTEST) $(TEACHING)
 
 lint: .venv/tools
 	$(BIN)/ruff check .
