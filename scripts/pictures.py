@@ -21,7 +21,8 @@ DOCS = Path(__file__).parent.parent / "docs"
 ERRAND, SEED = "lleva el vaso a la cocina", 3000
 FRAMES, FRAME_MS, LAST_MS = 70, 140, 2000
 ANIMATION_WIDTH_PX = 560
-DRAWING_MS = 700
+DRAWING_MS = 1500  # For the 3D view, with no graphics card.
+PATIENCE_MS = 120_000
 
 
 @contextlib.contextmanager
@@ -52,10 +53,18 @@ def animation(folder: Path) -> None:
     if not summary["delivered"]:
         raise SystemExit("The errand failed.")
     frames = []
-    with console(560, "replay", log, "--stay") as page:
+    with console(600, "replay", log, "--stay") as page:
+        page.wait_for_selector("#moments button")
+        page.locator("#position").fill("0")
+        page.wait_for_selector("#load[data-load=calm]", state="attached", timeout=PATIENCE_MS)
+        page.click("[data-world=viewer]")
+        page.wait_for_timeout(10 * DRAWING_MS)
         for share in np.linspace(0.01, 1, FRAMES):
             page.locator("#position").fill(f"{round(share / 0.002) * 0.002:g}")
             page.wait_for_timeout(DRAWING_MS)
+            page.wait_for_selector("#load[data-load=calm]", state="attached", timeout=PATIENCE_MS)
+            if not page.is_visible("#viewer"):
+                raise SystemExit("The page has shed its 3D view. Try again on a quiet computer.")
             robot, timeline = (page.locator(each).bounding_box() for each in (".robot", ".timeline"))
             assert robot and timeline
             shot = page.screenshot(clip={**robot, "height": timeline["y"] - robot["y"]})
@@ -63,7 +72,9 @@ def animation(folder: Path) -> None:
     size = ANIMATION_WIDTH_PX, round(frames[0].height * ANIMATION_WIDTH_PX / frames[0].width)
     first, *rest = (frame.resize(size, PIL.Image.Resampling.LANCZOS) for frame in frames)
     durations = [FRAME_MS] * (FRAMES - 1) + [LAST_MS]
-    first.save(DOCS / "errand.gif", save_all=True, append_images=rest, duration=durations, loop=0)
+    first.save(
+        DOCS / "errand.webp", quality=70, save_all=True, append_images=rest, duration=durations, loop=0
+    )
 
 
 if __name__ == "__main__":
