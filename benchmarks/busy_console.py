@@ -23,7 +23,7 @@ from schemas.message import SECOND_NS
 
 BUSY_PROCESSES = 8
 WALL_S, SIGN_S = 5.0, 3.0  # The webcam shows a bare wall and the letter B by turns.
-WORD_S = 13.0  # The microphone says "sube" this often, so that speech has work too.
+TALK_S = 13.0  # The microphone hears a sentence that is no order this often, so that speech has work too.
 PAUSE_MS = 2500  # An order that comes with a stop, or within a second of it, loses to the stop.
 PATIENCE_MS = 120_000
 ORDER = "explora"
@@ -41,6 +41,12 @@ WATCH = """() => {
     }, 100);
     new MutationObserver(() => (losses += document.body.dataset.link === "lost"))
         .observe(document.body, {attributeFilter: ["data-link"]});
+}"""
+
+# With no graphics card the page may shed its 3D view as that loads, and is then asked for it again.
+SHOW_3D = """() => {
+    document.querySelector("[data-world=viewer]").click();
+    return Boolean(document.querySelector("#viewer").contentDocument.querySelector("canvas"));
 }"""
 
 
@@ -61,7 +67,7 @@ def session(data: Path, seconds: float, apart: bool = False) -> dict[str, Any]:
         folder = Path(name)
         flags = (
             browser.webcam(folder, [(None, WALL_S), (photo(data, "B"), SIGN_S)]),
-            browser.microphone(folder, [(min((data / "speech/words_mx/sube").glob("*.flac")), WORD_S)]),
+            browser.microphone(folder, [(min((data / "speech/talk_home").rglob("*.flac")), TALK_S)]),
         )
         with (
             serving("robot", "--record", folder / "run.mcap") as (_, address),
@@ -82,8 +88,7 @@ def _switch_all_on(page: Page) -> None:
     page.click("[data-sense=speech]")
     for ready in ("te está mirando", "te está escuchando"):
         page.get_by_text(ready).wait_for()
-    page.click("[data-world=viewer]")
-    page.frame_locator("#viewer").locator("canvas").first.wait_for()
+    page.wait_for_function(SHOW_3D, polling=500)
     page.evaluate(WATCH)
 
 
@@ -114,13 +119,13 @@ def _operate(page: Page, seconds: float) -> tuple[dict[str, Any], list[float]]:
 def _stops(log: Log, shown_ms: list[float]) -> dict[str, Any]:
     """A typed order is stamped with its click, which places each B on the run's clock."""
     verdicts, orders = (list(log.messages([f"fusion.{port}"])) for port in ("verdicts", "orders"))
-    clicks = [(each.sensed_ns, verdict) for each, verdict in verdicts if "text" in verdict.weights]
+    clicks = [each for each, _ in log.messages(["console.text"])]
     stops_ns = [
         each.sent_ns for each, order in orders if (order.commands, order.channels) == (STOP, ("signs",))
     ]
     drives = [(each.sent_ns, drive.moves) for each, drive in log.messages(["decision.drive"])]
     delays_s, walking = [], 0
-    for (clicked_ns, _), after_ms in zip(clicks, shown_ms, strict=False):
+    for clicked_ns, after_ms in zip((each.sensed_ns for each in clicks), shown_ms, strict=False):
         shown_ns = clicked_ns + after_ms * 1e6
         if stop_ns := next(
             (ns for ns in stops_ns if clicked_ns < ns < shown_ns + (SIGN_S + 1) * SECOND_NS), 0
@@ -130,9 +135,8 @@ def _stops(log: Log, shown_ms: list[float]) -> dict[str, Any]:
             delays_s.append((still_ns - shown_ns) / SECOND_NS)
     endings = (status for _, status in log.messages(["decision.outcomes"]) if status.outcome == "cancelled")
     return {
-        "clicks_obeyed": sum(
-            verdict.outcome == "accepted" and verdict.commands != STOP for _, verdict in clicks
-        ),
+        "clicks_answered": sum(any(click.id in each.causes for each, _ in verdicts) for click in clicks),
+        "clicks_obeyed": sum(order.commands != STOP for _, order in orders),
         "stopped_by_b": len(delays_s),
         "of_which_walking": walking,
         "median_s": np.median(delays_s or [np.nan]),

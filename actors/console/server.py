@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import struct
 import tempfile
 import time
@@ -194,9 +195,14 @@ def _key(connection: ServerConnection) -> str:
 
 
 async def _keep_above_floor(client: "ClientHandle") -> None:
+    """A viewer's first reports, from before it has taken `EYE_M`, are in another frame and do not count."""
+    is_placed = False
+
     @client.camera.on_update
     async def lift(camera: "CameraHandle") -> None:
-        if camera.position[2] < LOWEST_EYE_M:
+        nonlocal is_placed
+        is_placed = is_placed or math.dist(camera.position, EYE_M) < LOWEST_EYE_M
+        if is_placed and camera.position[2] < LOWEST_EYE_M:
+            x_m, y_m, _ = camera.position
             with client.atomic():
-                x_m, y_m, _ = camera.position
                 camera.position, camera.look_at = (x_m, y_m, 2 * LOWEST_EYE_M), AIM_M

@@ -210,14 +210,14 @@ def test_a_study_with_a_profile_enrolment_trials_and_a_channel_off(start, browse
 
 def test_the_world_in_3d(start, browse):
     page = browse(start(*EMPTY, "--local").address, size=(1000, 700))
-    deadline_s = time.monotonic() + 120
-    while time.monotonic() < deadline_s:
+    deadline_s, seen = time.monotonic() + 120, 0
+    while seen < 4:  # In a row, as a camera that is put wrong may show it for a moment.
+        assert time.monotonic() < deadline_s, "The robot was never drawn for long."
         page.click("[data-world=viewer]")  # Again, if the page has shed it.
         page.wait_for_timeout(500)
         view = np.array(PIL.Image.open(io.BytesIO(page.locator(".world").screenshot())).convert("RGB"), int)
-        if (view[..., 0] > 2 * view[..., 2] + 40).sum() > 100 and page.is_visible("#viewer"):
-            return  # Its orange bands and legs.
-    raise AssertionError("The robot was never drawn.")
+        is_drawn = (view[..., 0] > 2 * view[..., 2] + 40).sum() > 100  # Its orange bands and legs.
+        seen = seen + 1 if is_drawn and page.is_visible("#viewer") else 0
 
 
 def test_the_nervous_system_shows_the_present_and_its_gait_slides(start, browse):
