@@ -67,7 +67,7 @@ def session(data: Path, seconds: float, apart: bool = False) -> dict[str, Any]:
         folder = Path(name)
         flags = (
             browser.webcam(folder, [(None, WALL_S), (photo(data, "B"), SIGN_S)]),
-            browser.microphone(folder, [(min((data / "speech/talk_home").rglob("*.flac")), TALK_S)]),
+            browser.microphone(folder, [(min((data / "speech/talk_home").glob("*.opus")), TALK_S)]),
         )
         with (
             serving("robot", "--record", folder / "run.mcap") as (_, address),
