@@ -8,8 +8,9 @@ PYTEST = $(BIN)/python -m pytest $(PYTEST_FLAGS)
 # These two groups of tests run side by side. The rest keep real time, or look for the one graph that is running.
 # A test that teaches anything is in the second, as every graph that runs in real time is told of a lesson.
 UNTIMED := tests/sim tests/reference tests/formats/test_runs.py tests/schemas tests/test_install.py \
-  $(addprefix tests/actors/,cpg decision fusion language media test_models.py) $(addprefix tests/graph/,files sweep)
-TEACHING := tests/test_docs.py $(addprefix tests/actors/,perception signs speech test_profiles.py)
+  $(addprefix tests/actors/,cpg decision fusion language media speech test_models.py) \
+  $(addprefix tests/graph/,clocks files logs sweep test_session.py)
+TEACHING := tests/test_docs.py $(addprefix tests/actors/,perception signs test_profiles.py)
 
 .PHONY: demo test test-untimed test-teaching lint install ros axe
 

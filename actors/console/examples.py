@@ -16,7 +16,9 @@ from schemas.world import plain_name
 
 FIRST = ("forward", "left", "explore", "carry", "search", "report", "faster", "raise")
 """The actions whose examples show the most of what it can do."""
+WORLD = ("Description", "Scene", "Names", "TaughtThings")  # On these it depends what can be ordered.
 SUGGESTIONS = 2
+MOST_WORDS = 20  # Of a text that are looked at.
 AKIN = 0.6  # How alike an example must be to a text, to go before those that show the most.
 MISSPELT = 0.75  # How alike a word must be to one of the vocabulary's, to be taken for it.
 
@@ -26,9 +28,15 @@ class Examples:
 
     def __init__(self, state: ViewState, vocabulary: Vocabulary) -> None:
         self._state, self._vocabulary = state, vocabulary
+        self._kept: tuple[list[int], list[Phrase]] = [], []
 
     def all(self) -> list[Phrase]:
-        """The user's own actions and objects first."""
+        """The user's own actions and objects first. They are kept, as parsing them would hold up a click."""
+        if (versions := [self._state.changes[name] for name in WORLD]) != self._kept[0]:
+            self._kept = versions, self._find()
+        return self._kept[1]
+
+    def _find(self) -> list[Phrase]:
         words = self._words()
         things = self._state.latest.get("TaughtThings")
         phrases = [action.label for action in words.own_actions.values()]
@@ -41,7 +49,7 @@ class Examples:
 
     def instead_of(self, text: str) -> list[Phrase]:
         """The text with its spelling mended, if that is an order; and the examples that are most like it."""
-        said = " ".join(split(text))
+        said = " ".join(split(text)[:MOST_WORDS])
 
         def likeness(example: Phrase) -> float:
             texts = (" ".join(split(each)) for each in (example.es, example.en))

@@ -10,7 +10,7 @@ import jinja2
 
 from actors.console import drawings, plans, words
 from actors.console.authentication import Files
-from actors.console.examples import Examples
+from actors.console.examples import WORLD, Examples
 from actors.console.protocol import MAX_TEXT
 from actors.console.status import status
 from actors.console.view_state import ViewState
@@ -27,7 +27,6 @@ POSES = Path(__file__).parents[1] / "hand_poses.json"
 
 TYPES = {".css": "text/css", ".js": "text/javascript"}
 
-WORLD = ("Description", "Scene", "Names", "TaughtThings")  # On which it depends what can be ordered.
 REGIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "run": {
         "abilities@data-can": ("Run", "Player", "Description"),
