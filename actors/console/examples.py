@@ -58,9 +58,8 @@ class Examples:
         mended = (_respelled(said, each) for each in self._words().in_every_language())
         works = [Phrase(each, each) for each in mended if each != said and self._works(each)][:1]
         examples = sorted(self.all(), key=likeness, reverse=True)
-        return [*works, *(each for each in examples if not works or works[0].es not in (each.es, each.en))][
-            :SUGGESTIONS
-        ]
+        others = [each for each in examples if not works or works[0].es not in (each.es, each.en)]
+        return [*works, *others][:SUGGESTIONS]
 
     def can_do(self, action: str) -> bool:
         """Whether the body has what the action needs."""

@@ -94,9 +94,8 @@ class PageServer:
         except* ConnectionClosed:
             pass
         finally:
-            if self._report_absent(
-                page, CLOSED if connection.close_code == CloseCode.GOING_AWAY else CUT_OFF
-            ):
+            cause = CLOSED if connection.close_code == CloseCode.GOING_AWAY else CUT_OFF
+            if self._report_absent(page, cause):
                 del self._pages[page.key]
 
     def _report_absent(self, page: _Page, cause: Phrase) -> bool:
@@ -144,13 +143,10 @@ class PageServer:
                 key: text for key, text in self._regions.render(views.split()) if shown.get(key) != text
             }
             shown |= changes
-            update, page.unacknowledged = (
-                Update(self._state.now_ns / SECOND_NS, page.unacknowledged, changes),
-                [],
-            )
-            sending = asyncio.ensure_future(
-                _send(page.connection, update)
-            )  # A full socket must hide no silence.
+            update = Update(self._state.now_ns / SECOND_NS, page.unacknowledged, changes)
+            page.unacknowledged = []
+            # It is not awaited here, so that a full socket hides no silence.
+            sending = asyncio.ensure_future(_send(page.connection, update))
 
     async def _answer(self, page: _Page) -> str:
         """A page that is slow to answer keeps its connection, but not its running order."""

@@ -120,7 +120,7 @@ class Signs(Actor):
             self.memory = msgspec.msgpack.encode(known)
             self.remember(msgspec.msgpack.encode(enrolment))
             self._channel.use_profile(known)
-            self._list_signs()
+            self.known.send(known.listed())
 
     def on_revisions(self, revision: Revision) -> None:
         if revision.kind == "sign":

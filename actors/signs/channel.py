@@ -149,12 +149,13 @@ class SignChannel:
             self.reader.words.prompt(now_ns, label, meaning)
 
     def end_enrolment(self, profile: str) -> Enrolment:
-        """What has been gathered, which may be nothing."""
+        """The word sign that has been gathered, if any. Letters were saved as they were taken."""
         if not self.reader:
             return Enrolment(profile)
         guide, self.reader.words.guide = self.reader.words.guide, None
         words = {guide.name: guide.examples} if guide and guide.examples else {}
-        return Enrolment(profile, self.reader.end_enrolment(), words=words)
+        self.reader.end_enrolment()
+        return Enrolment(profile, words=words)
 
     def heartbeat(self, now_ns: int) -> None:
         """Sends the state even if it has not changed, and lets the reader notice a gap in the frames."""

@@ -22,7 +22,7 @@ from actors.signs.words.camera import BodyFinder, BodyNetworks
 from actors.signs.words.reader import WordReader
 from actors.signs.words.teaching import Teacher
 from schemas.evidence import STOP, STOP_FROM, SURE, Commands, Evidence
-from schemas.hands import SignExamples, SignView, Spelled
+from schemas.hands import SignView, Spelled
 from schemas.message import to_ns
 
 UNDER_WAY = 0.35  # The progress of a hold from which it is worth a search for a second hand beside it.
@@ -103,13 +103,11 @@ class Reader:
         collector = ExampleCollector(sign, self._perceptron, self._interpreter.stops) if sign else None
         self.guide.ask(time_ns, collector)
 
-    def end_enrolment(self) -> dict[str, SignExamples]:
-        """Returns the examples. A hand that is still up was part of the enrolment, and commands nothing."""
-        if not self.guide:
-            return {}
-        lessons, self.guide, self._strokes = self.guide.lessons, None, StrokeDetector()
-        self._holds.suppress(self._interpreter.rules)
-        return lessons
+    def end_enrolment(self) -> None:
+        """A hand that is still up was part of the enrolment, and commands nothing."""
+        if self.guide:
+            self.guide, self._strokes = None, StrokeDetector()
+            self._holds.suppress(self._interpreter.rules)
 
     def file(self, path: Path | str) -> list[SignEvent]:
         """What a photo or video shows, as a run that played it would read it."""
