@@ -1,10 +1,11 @@
-"""Makes the README's picture of the console, and its animation of an errand: python -m scripts.pictures
+"""Makes the manual's pictures and its animation: python -m scripts.pictures
 
 The hand in the picture is a scripted average pose, so no person is shown.
 """
 
 import contextlib
 import io
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 
 import graph
 from benchmarks import browser
-from benchmarks.console import serving
+from benchmarks.console import MILPIES, serving
 
 DOCS = Path(__file__).parent.parent / "docs"
 ERRAND, SEED = "lleva el vaso a la cocina", 3000
@@ -44,6 +45,26 @@ def picture() -> None:
         page.wait_for_selector("#doing :text('explorar')")
         page.wait_for_timeout(12_000)
         page.screenshot(path=DOCS / "console.png")
+
+
+def teaching() -> None:
+    with console(768, "robot", "--local", "--stay") as page:
+        page.get_by_text("Enseñar", exact=True).click()
+        page.locator("form[data-do=word] input").fill("da media vuelta")
+        page.wait_for_timeout(DRAWING_MS)
+        page.screenshot(path=DOCS / "teach.png")
+
+
+def snapshot() -> None:
+    options = {"say": [ERRAND], "snapshot": DOCS / "millipede.png"}
+    graph.run("robot", options=options, fast=True, local=True, overwrite=True)
+
+
+def footfalls(folder: Path) -> None:
+    log = folder / "gait.mcap"
+    graph.run("gait", duration_s=4, fast=True, local=True, record=log)
+    subprocess.run([*MILPIES, "log", "plot", log.name], cwd=folder, check=True)
+    PIL.Image.open(log.with_suffix(".png")).convert("RGB").quantize(64).save(DOCS / "footfalls.png")
 
 
 def animation(folder: Path) -> None:
@@ -79,5 +100,8 @@ def animation(folder: Path) -> None:
 
 if __name__ == "__main__":
     picture()
+    teaching()
+    snapshot()
     with tempfile.TemporaryDirectory() as temporary:
+        footfalls(Path(temporary))
         animation(Path(temporary))
