@@ -2,7 +2,6 @@
 
 import bisect
 import contextlib
-import heapq
 import tempfile
 import threading
 import time
@@ -18,7 +17,7 @@ from actors.console.view_state import Received, ViewState
 from actors.graphs.exports.attempts import export_attempts
 from actors.language import vocabulary
 from graph.logs import why
-from graph.logs.reader import ChunkIndex, Log
+from graph.logs.reader import Log
 from graph.logs.restore import unpack
 from schemas.body import Hold, Neurons, Senses, Targets
 from schemas.command import Activity, CommandStatus, Order, Presence
@@ -157,20 +156,8 @@ class Player:
         self.state.pin("Player", self)
 
     def _read(self, from_ns: int) -> Iterator[Received]:
-        """In order of time. Chunks overlap, so a message waits until no chunk to come can precede it."""
-        waiting: list[tuple[int, int, int, str, bytes]] = []
-        chunks = sorted(
-            (chunk for chunk in self._log.chunks if chunk.to_ns >= from_ns), key=lambda s: s.from_ns
-        )
-        for chunk in (*chunks, ChunkIndex(-1, self.end_ns + 1, 0)):
-            while waiting and waiting[0][0] < chunk.from_ns:
-                *_, port, packet = heapq.heappop(waiting)
-                yield Received(*self._log.open(packet, self._kinds[port]))
-            for index, (port, sent_ns, packet) in enumerate(
-                self._log.read(chunk) if chunk.offset > 0 else ()
-            ):
-                if port in self._kinds and sent_ns >= from_ns:
-                    heapq.heappush(waiting, (sent_ns, chunk.offset, index, port, packet))
+        for port, _, packet in self._log.in_order(self._kinds, (from_ns, self.end_ns)):
+            yield Received(*self._log.open(packet, self._kinds[port]))
 
     def _explain(self) -> None:
         chain: list[Any] = []

@@ -5,6 +5,7 @@ import contextlib
 import heapq
 import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from graph import bundle
 from graph.cli import options
 from graph.logs.compare import Comparison
 from graph.logs.format import GAPS
-from graph.logs.reader import Log
+from graph.logs.reader import Log, Record
 from graph.logs.tables import export_csv, export_jsonl
 from graph.logs.why import trace
 from graph.storage import destinations
@@ -32,12 +33,9 @@ def diff(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     args = parser.parse_args(arguments)
     a, b = map(Log, args.logs)
     comparison = Comparison((a.plan, b.plan))
-    sides = [[(chunk.from_ns, side, chunk) for chunk in log.chunks] for side, log in enumerate((a, b))]
-    for _, side, chunk in heapq.merge(*sides):
-        log = (a, b)[side]
-        for record in log.read(chunk):
-            if record[0] in log.plan.ports:
-                comparison.add(side, *record)
+    for _, side, records in heapq.merge(_slices(a, 0), _slices(b, 1)):
+        for record in records:
+            comparison.add(side, *record)
     comparison.finish()
     changed = _changed_settings(a, b)
     if args.json:
@@ -47,6 +45,13 @@ def diff(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         for name, values in changed.items() if comparison.first else ():
             print(f"The runs differ in {plain(name)}: {_exact(values[0])} against {_exact(values[1])}.")
     return int(comparison.first is not None)
+
+
+def _slices(log: Log, side: int) -> Iterator[tuple[int, int, list[Record]]]:
+    compared = {name for name, port in log.plan.ports.items() if port.is_in_digest}
+    for chunk in log.chunks:
+        for from_ns, records in log.slices(chunk, compared):
+            yield from_ns, side, records
 
 
 def _changed_settings(a: Log, b: Log) -> dict[str, tuple[Any, Any]]:

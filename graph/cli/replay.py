@@ -9,6 +9,7 @@ import socket
 import sys
 import tempfile
 import threading
+import time
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -23,6 +24,7 @@ from graph.launch.launcher import launch
 from graph.launch.reporter import Reporter
 from graph.logs import playback
 from graph.logs.format import Recording
+from graph.logs.progress import ProgressReporter, showing_recorded
 from graph.logs.reader import Log
 from graph.logs.recorder import Recorder
 from graph.logs.replay import Replay
@@ -32,6 +34,12 @@ from graph.storage import destinations
 from graph.text import plain
 from graph.versions import SOURCE, versions
 from schemas.errors import InputError
+
+WHY_IT_COMPARES_LATE = (
+    "The lines from --from on are shown as recorded. To compare them, the actors must run from 0 s: a log "
+    "holds their messages, not their state. Ctrl-C ends this, and --only ACTOR is quicker."
+)
+WHY_IT_SHOWS_LATE = "The changed run has no recording to skip into, so its actors must run from 0 s."
 
 
 def replay(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -90,7 +98,8 @@ def _changed(log: Log, restored: Restored, args: argparse.Namespace, recording: 
     playback.change(plan, log, options.pairs(args.set, "--set", "ACTOR.PARAM=VALUE"), args.to_ns)
     _name_changed_actors(restored.changes)
     with options.terminal(args.json) as say:
-        result = launch(plan, True, Reporter(plan, say, args.speed, args.from_ns), recording)
+        reporter = ProgressReporter(plan, say, args.speed, args.from_ns, args.from_ns, WHY_IT_SHOWS_LATE)
+        result = launch(plan, True, reporter, recording)
     options.print_summary(result.summary, args.json)
     return int("log_error" in result.summary)
 
@@ -99,13 +108,23 @@ def _as_it_was(log: Log, restored: Restored, args: argparse.Namespace, recording
     plan = restored.plan
     recorder = Recorder(plan, recording) if recording else None
     executed = [name for name, actor in plan.actors.items() if not actor.device]
-    models = prepare.fetch(plan, executed)
-    if recorder:
-        recorder.header.models = models
-    with options.terminal(args.json) as say:
-        reporter = Reporter(plan, say, args.speed, args.from_ns)
-        run = Replay(log, plan, reporter, recorder, (args.from_ns, args.to_ns or FOREVER))
+    span_ns, began_s = (args.from_ns, args.to_ns or FOREVER), time.monotonic()
+    with options.terminal(args.json) as say, contextlib.ExitStack() as stack:
+        if args.from_ns:
+            stack.enter_context(showing_recorded(log, plan, say, span_ns, args.speed))
+        models = prepare.fetch(plan, executed)
+        if recorder:
+            recorder.header.models = models
+        reporter = Reporter(plan, say, args.speed)
+        if args.from_ns:
+            end_ns = min(span_ns[1], log.end_ns)
+            reporter = ProgressReporter(
+                plan, lambda _: None, None, args.from_ns, end_ns, WHY_IT_COMPARES_LATE
+            )
+        run = Replay(log, plan, reporter, recorder, span_ns)
         summary = run.run()
+    if args.from_ns and args.speed:  # The paced lines may have outlasted the re-execution.
+        summary["wall_s"] = round(time.monotonic() - began_s, 3)
     here = {"host": socket.gethostname(), "pid": os.getpid(), "restarts": 0, "dropped": 0}
     summary["actors"] = dict.fromkeys(executed, here)
     verdict = report(run.comparison)

@@ -51,9 +51,9 @@ def plot(log: Log, names: list[str], span_ns: tuple[int, int], target: Path) -> 
     """`names` are `actor.port.field` for numbers, and `actor.port` for a timeline."""
     panels = [_Panel(name) for name in names or log.plan.plot or _every_number(log)]
     ports = {log.port(panel.port) for panel in panels}
-    for port, sent_ns, packet in log.records(ports):
+    for port, sent_ns, packet in log.records(ports, span_ns):
         for panel in panels:
-            if panel.port == port and span_ns[0] <= sent_ns <= span_ns[1] and panel.wants_next():
+            if panel.port == port and panel.wants_next():
                 message = log.open(packet, dict if panel.field else log.kind(port))[1]
                 if value := _numbers(message, panel.field) if panel.field else describe(message):
                     panel.add(sent_ns / SECOND_NS, value)

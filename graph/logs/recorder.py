@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
-from mcap.writer import Writer
 
 from graph import classes
 from graph.files import params
 from graph.links.wire import encode
 from graph.logs import names
 from graph.logs.format import FOOTER, GAPS, HEADER, STEPS, Footer, Gap, Header, Recording
+from graph.logs.writer import Writer
 from graph.plan import Plan
 from graph.runtime import control
 from graph.storage import destinations
@@ -26,10 +26,10 @@ from schemas import referred
 from schemas.errors import InputError
 from schemas.message import Envelope
 
-CHUNK_NS = 400_000_000
-"""A reader recovers whole chunks, so none spans more of the run than this."""
+SLICE_NS = 400_000_000
+"""A reader recovers whole slices of a chunk, so none spans more of the run than this."""
 
-SYNC_S = 0.4  # With CHUNK_NS and the outbox's batches, a power cut then loses under a second.
+SYNC_S = 0.4  # With SLICE_NS and the outbox's batches, a power cut then loses under a second.
 MAX_FILE_BYTES = 64 << 20  # The header holds each file, and is read into memory whole.
 
 
@@ -50,7 +50,7 @@ class Recorder:
         self.error = ""
         self._file: BinaryIO | None = None
         self._channels: dict[str, int] = {}
-        self._chunk_from_ns = 0
+        self._slice_from_ns = 0
         self._unsynced_since_s: float | None = None
 
     def open(self) -> None:
@@ -59,16 +59,14 @@ class Recorder:
         with self._writing():
             header = msgspec.structs.replace(self.header, plan=names.stable(self.header.plan))
             self._writer = Writer(file)
-            self._writer.start(library="milpies")
-            self._writer.add_attachment(0, 0, HEADER, "application/msgpack", encode(header))
+            self._writer.add_attachment(HEADER, "application/msgpack", encode(header))
             self._writer.add_metadata("tags", self.header.tags)
-            for name, port in self.header.plan.ports.items():
-                if not port.withheld:
-                    stable_name = header.plan.ports[name].kind
-                    schema = self._writer.register_schema(stable_name, "jsonschema", _json_schema(port.kind))
-                    self._channels[name] = self._writer.register_channel(name, "msgpack", schema)
-            for name in (STEPS, GAPS):
-                self._channels[name] = self._writer.register_channel(name, "msgpack", 0)
+            schemas = {
+                name: (header.plan.ports[name].kind, _json_schema(port.kind))
+                for name, port in self.header.plan.ports.items()
+                if not port.withheld
+            }
+            self._channels = self._writer.declare(schemas | dict.fromkeys((STEPS, GAPS)))
             self._sync()
 
     def write(self, batch: control.Batch, loop: str) -> None:
@@ -104,17 +102,17 @@ class Recorder:
             return
         with self._writing():
             self._writer.flush()
-            self._writer.add_attachment(0, 0, FOOTER, "application/msgpack", encode(footer))
+            self._writer.add_attachment(FOOTER, "application/msgpack", encode(footer))
             self._writer.finish()
             self._sync()
             self._file.close()
             self._file = None
 
     def _add(self, channel: str, time_ns: int, data: bytes) -> None:
-        if time_ns > self._chunk_from_ns + CHUNK_NS:
+        if time_ns > self._slice_from_ns + SLICE_NS:
             self._writer.flush()
-            self._chunk_from_ns = time_ns
-        self._writer.add_message(self._channels[channel], time_ns, data, time_ns)
+            self._slice_from_ns = time_ns
+        self._writer.add_message(self._channels[channel], time_ns, data)
 
     def _sync(self) -> None:
         self._writer.flush()

@@ -54,8 +54,8 @@ class Replay:
         """Replays the log, and returns the summary."""
         with ExitStack() as stack:
             for runner in self._runners.values():
-                for outlet in runner.outlets.values():
-                    outlet.tap = self._produced
+                for port in filter(self._is_needed, runner.outlets):
+                    runner.outlets[port].tap = self._produced
                 runner.start()
                 stack.callback(runner.stop)
             began_s = time.monotonic()
@@ -75,20 +75,28 @@ class Replay:
         if self._recorder:
             self._recorder.open()
         self._reporter.pace(0)
-        for chunk in self._log.chunks:
-            if chunk.from_ns >= self._to_ns:
+        topics = {STEPS, GAPS, *filter(self._is_needed, self._plan.ports)}
+        # `_to_ns` may yet come sooner, at a gap.
+        chunks = (chunk for chunk in self._log.chunks if chunk.from_ns < self._to_ns)
+        for from_ns, records in (piece for chunk in chunks for piece in self._log.slices(chunk, topics)):
+            if from_ns >= self._to_ns:
                 continue
-            for record in self._log.read(chunk):
+            for record in records:
                 self._take(*record)
             for name in self._runners:
                 self._advance(name)
-            self._reporter.show(min(chunk.from_ns, self._to_ns))
-            self._reporter.pace(min(chunk.from_ns, self._to_ns))
+            self._reporter.show(min(from_ns, self._to_ns))
+            self._reporter.pace(min(from_ns, self._to_ns))
             if self._recorder:
                 self._recorder.write(self._batch, "replay")
             self._batch = control.Batch([], [])
         self._reporter.show(FOREVER)
         self._reporter.pace(min(self._log.end_ns, self._to_ns))
+
+    def _is_needed(self, port: str) -> bool:
+        """Telemetry that nothing compares, shows or reads need be neither read nor worked out again."""
+        is_used = port in self._watched or bool(self._recorder or self._inboxes.get(port))
+        return is_used or self._plan.ports[port].is_in_digest
 
     def _take(self, topic: str, time_ns: int, data: bytes) -> None:
         if topic == GAPS and (gap := self._log.decode(data, Gap)).from_ns < self._to_ns:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import msgspec
 
@@ -18,16 +18,57 @@ Target = Callable[[str], Path]
 MAX_LIST_COLUMNS = 256
 """A longer list takes one cell, as JSON."""
 
+NUMBERS = {float, int, bool, type(None)}
+"""Cells that need no quoting."""
+
 
 def export_csv(log: Log, ports: list[str], target: Target) -> None:
     """Writes a table for each port, with a column for each number or text."""
     columns: dict[str, dict[str, None]] = defaultdict(dict)
-    for envelope, payload in log.messages(ports, typed=False):  # A first pass: fields may come and go.
-        columns[envelope.port].update(dict.fromkeys(row(envelope, payload)))
-    with ExitStack() as stack:
-        writers = {port: stack.enter_context(table(target(f"{port}.csv"), columns[port])) for port in columns}
+    names: dict[tuple[Any, ...], list[str]] = {}  # By shape: naming a cell costs more than writing it.
+
+    def named_cells() -> Iterator[tuple[str, list[str], list[Any]]]:
         for envelope, payload in log.messages(ports, typed=False):
-            writers[envelope.port](row(envelope, payload))
+            shape, cells = _shape_and_cells(envelope, payload)
+            if shape not in names:
+                names[shape] = [name for name, _ in _named_cells(envelope, payload)]
+            yield envelope.port, names[shape], cells
+
+    for port, keys, _ in named_cells():  # A first pass: fields may come and go.
+        columns[port].update(dict.fromkeys(keys))
+    with ExitStack() as stack:
+        files = {
+            port: stack.enter_context(_open_table(target(f"{port}.csv"), columns[port])) for port in columns
+        }
+        for port, keys, cells in named_cells():
+            _write_row(files[port], list(map(dict(zip(keys, cells, strict=True)).get, columns[port])))
+
+
+def _shape_and_cells(envelope: Envelope, payload: dict[str, Any]) -> tuple[tuple[Any, ...], list[Any]]:
+    """Messages of one shape have the same names for their cells, which come in the order of `row`."""
+    shape: list[Any] = [envelope.port]
+    cells = list(_times(envelope).values())
+
+    def visit(value: Any) -> None:
+        if isinstance(value, dict):
+            shape.append(tuple(value))
+            items: Any = value.values()
+        elif isinstance(value, list) and len(value) <= MAX_LIST_COLUMNS:
+            shape.append(len(value))
+            items = value
+        else:
+            shape.append(bytes if isinstance(value, bytes) else None)
+            cells.append(_cell(value))
+            return
+        if set(map(type, items)) <= NUMBERS:
+            shape.append(float)
+            cells.extend(items)
+        else:
+            for item in items:
+                visit(item)
+
+    visit(payload)
+    return tuple(shape), cells
 
 
 def export_jsonl(log: Log, ports: list[str], target: Target) -> None:
@@ -53,8 +94,14 @@ def _times(envelope: Envelope) -> dict[str, Any]:
 
 def row(envelope: Envelope, payload: dict[str, Any]) -> dict[str, Any]:
     """A message's times, and a cell for each number or text in it."""
+    return dict(_named_cells(envelope, payload))
+
+
+def _named_cells(envelope: Envelope, payload: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     times = _times(envelope)
-    return times | {f"message.{name}" if name in times else name: cell for name, cell in flatten("", payload)}
+    yield from times.items()
+    for name, cell in flatten("", payload):
+        yield f"message.{name}" if name in times else name, cell
 
 
 def flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -65,20 +112,40 @@ def flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(value, list) and len(value) <= MAX_LIST_COLUMNS:
         for index, item in enumerate(value):
             yield from flatten(f"{name}[{index}]", item)
-    elif isinstance(value, bytes):
-        yield f"{name}.bytes", len(value)
     else:
-        yield name, msgspec.json.encode(value).decode() if isinstance(value, list) else value
+        yield f"{name}.bytes" if isinstance(value, bytes) else name, _cell(value)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return len(value)
+    return msgspec.json.encode(value).decode() if isinstance(value, list) else value
 
 
 @contextmanager
 def table(path: Path, columns: Collection[str]) -> Iterator[Callable[[dict[str, Any]], None]]:
     """Opens a CSV file, and yields a function that writes a row."""
+    with _open_table(path, columns) as file:
+        yield lambda cells: csv.writer(file).writerow([_inert(cells.get(column)) for column in columns])
+
+
+@contextmanager
+def _open_table(path: Path, columns: Collection[str]) -> Iterator[TextIO]:
     # The byte-order mark is how a spreadsheet knows that accents are UTF-8.
     with path.open("w", newline="", encoding="utf-8-sig") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_inert, columns))
-        yield lambda cells: writer.writerow([_inert(cells.get(column)) for column in columns])
+        csv.writer(file).writerow(map(_inert, columns))
+        yield file
+
+
+def _write_row(file: TextIO, cells: list[Any]) -> None:
+    """JSON's encoder writes numbers ten times as fast as `csv` does, but would lose NaN and infinity."""
+    if set(map(type, cells)) <= NUMBERS:
+        line = msgspec.json.encode(cells).decode()
+        if line.count("null") == cells.count(None):
+            line = line[1:-1].replace("null", "").replace("true", "True").replace("false", "False")
+            file.write(line + "\r\n")
+            return
+    csv.writer(file).writerow(map(_inert, cells))
 
 
 def _inert(cell: Any) -> Any:

@@ -42,7 +42,6 @@ def _explain(
 
 def _backwards(log: Log, port: str, time_ns: int) -> Iterator[tuple[Envelope, bytes]]:
     for chunk in log.chunks[::-1]:
-        if chunk.from_ns <= time_ns and log.may_hold(chunk, port):
-            for topic, sent_ns, packet in reversed(log.read(chunk)):
-                if topic == port and sent_ns <= time_ns:
-                    yield log.open(packet, msgspec.Raw)[0], packet
+        if log.may_hold(chunk, [port]):
+            for _, _, packet in reversed(log.read(chunk, [port], (0, time_ns))):
+                yield log.open(packet, msgspec.Raw)[0], packet

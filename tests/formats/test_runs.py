@@ -61,5 +61,14 @@ def test_a_log_of_version_2(milpies):
     assert [command["action"] for command in changed["commands"]] == ["left"]
 
 
+def test_a_log_whose_chunks_are_in_slices():
+    log = Log(HERE / "run-2-slices.mcap")
+    assert (log.header.version, log.end_ns, log.header.tags) == (2, 1_000_000_000, {"sample": "slices"})
+    assert len(list(log.slices(log.chunks[-1]))) > 1
+    assert len(list(log.messages(["body.senses"]))) == 50
+    assert len(list(log.messages(log.plan.ports))) == len(list(log.records(log.plan.ports))) > 300
+    assert max(drive.speed_m_s for _, drive in log.messages(["driver.drive"])) > 0
+
+
 def test_a_sweeps_journal():
     assert [result["clock_s"] for result in Journal(HERE / "runs.jsonl").results.values()] == [0.5, 0.5]

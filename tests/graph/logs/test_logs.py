@@ -1,5 +1,6 @@
 import contextlib
 import csv
+import io
 import json
 import random
 import resource
@@ -9,12 +10,17 @@ import wave
 import av
 import msgpack
 import pytest
+from mcap.exceptions import EndOfFile
 from mcap.opcode import Opcode
-from mcap.reader import make_reader
+from mcap.reader import NonSeekingReader, make_reader
 from mcap_protobuf.decoder import DecoderFactory
 
 import graph
+from graph.links import wire
+from graph.logs import tables
+from graph.logs.format import Recording
 from graph.logs.reader import Log
+from graph.logs.recorder import Recorder
 from graph.runtime import control
 from graph.runtime.outbox import Outbox
 from schemas.errors import InputError
@@ -41,22 +47,90 @@ def test_the_official_reader_and_plain_msgpack_read_it_from_the_first_message(lo
     assert "Number" in json.loads(found[0][0].data)["$defs"]
 
 
-def test_cut_at_any_byte_it_keeps_all_but_its_last_second(log, tmp_path):
-    whole, data, cut = Log(log), log.read_bytes(), tmp_path / "cut.mcap"
-    everything = list(whole.records(whole.plan.ports))
+@pytest.fixture
+def short_chunks(monkeypatch):
+    monkeypatch.setattr("graph.logs.writer.CHUNK_NS", 1_500_000_000)
+
+
+@pytest.fixture
+def states(short_chunks, log, tmp_path):
+    """The log written again, message by message: each one, and all that was on disk once it had been added."""
+    source, path, found = Log(log), tmp_path / "again.mcap", []
+    recorder = Recorder(source.plan, Recording(path))
+    recorder.open()
+    for record in source.in_order(source.plan.ports, (0, source.end_ns)):
+        recorder.write(control.Batch([record], []), "loop")
+        found.append((record, path.read_bytes()))
+    recorder.close(source.footer)
+    return found, path.read_bytes()
+
+
+def test_cut_at_any_byte_it_keeps_all_but_its_last_second(states, tmp_path, capsys):
+    (found, data), cut = states, tmp_path / "cut.mcap"
+    everything = list(Log(tmp_path / "again.mcap").records())
+    assert sorted(everything) == sorted(record for record, _ in found)
     for size in {*range(0, len(data), 37), *range(len(data) - 40, len(data))}:
         cut.write_bytes(data[:size])
-        begun = [span.to_ns for span in whole.chunks if span.offset <= size]
+        reached_ns = max((record[1] for record, on_disk in found if len(on_disk) <= size), default=-1)
         try:
-            kept = list(Log(cut).records(whole.plan.ports))
+            opened = Log(cut)
         except InputError:
-            assert not begun
+            assert reached_ns < 0
             continue
+        end_ns, kept = opened.end_ns, list(opened.records())
         assert kept == everything[: len(kept)]
-        assert all(record[1] > max(begun, default=0) - 1e9 for record in everything[len(kept) :])
+        assert all(record[1] > reached_ns - 0.5e9 for record in everything[len(kept) :])
+        assert opened.footer or end_ns == max((record[1] for record in kept), default=0)
+    assert "damaged" not in capsys.readouterr().err
 
 
-def test_damage_anywhere_gives_a_prefix_or_a_clear_error(log, tmp_path):
+def test_after_a_crash_the_official_reader_finds_all_but_the_last_second(states):
+    for record, on_disk in states[0][::25]:
+        times_ns = [0]
+        with pytest.raises(EndOfFile):
+            for _, _, message in NonSeekingReader(io.BytesIO(on_disk), True).iter_messages(
+                log_time_order=False
+            ):
+                times_ns.append(message.log_time)
+        assert max(times_ns) > record[1] - 0.5e9
+
+
+def test_a_log_that_is_still_growing_is_not_taken_for_damaged(states, tmp_path, capsys):
+    found, path = states[0], tmp_path / "growing.mcap"
+    path.write_bytes(found[len(found) * 6 // 10][1])
+    opened = Log(path)
+    before = list(opened.records())
+    path.write_bytes(states[1])
+    assert list(opened.records())[: len(before)] == before
+    assert not capsys.readouterr().err
+
+
+def test_damage_in_a_chunk_costs_only_the_second_before_it(states, tmp_path, capsys):
+    (found, data), damaged = states, tmp_path / "damaged.mcap"
+    record, on_disk = found[len(found) * 7 // 10]
+    at = len(on_disk) + 50
+    damaged.write_bytes(data[:at] + bytes(byte ^ 255 for byte in data[at : at + 8]) + data[at + 8 :])
+    opened = Log(damaged)
+    assert record[1] - 1e9 < max(time_ns for _, time_ns, _ in opened.records()) == opened.end_ns <= record[1]
+    assert opened.footer is None
+    assert capsys.readouterr().err.count("is damaged") == 1
+
+
+def test_raw_video_among_small_messages_comes_back_whole(log, tmp_path):
+    source, path, rng = Log(log), tmp_path / "video.mcap", random.Random(0)
+    sent = [("counter.out", n * 500_000_000, rng.randbytes(2 << 20 if n in (2, 3) else 9)) for n in range(6)]
+    recorder = Recorder(source.plan, Recording(path))
+    recorder.open()
+    recorder.write(control.Batch(sent, []), "loop")
+    recorder.close(source.footer)
+    assert list(Log(path).records()) == sent
+    with path.open("rb") as file:
+        reader = make_reader(file, validate_crcs=True)
+        assert [message.data for _, _, message in reader.iter_messages()] == [data for *_, data in sent]
+        assert reader.get_summary().statistics.message_count == len(sent)
+
+
+def test_damage_anywhere_gives_a_prefix_or_a_clear_error(short_chunks, log, tmp_path):
     data, rng, damaged = log.read_bytes(), random.Random(0), tmp_path / "damaged.mcap"
     everything = list(Log(log).records())
     opened = 0
@@ -70,7 +144,7 @@ def test_damage_anywhere_gives_a_prefix_or_a_clear_error(log, tmp_path):
     assert opened > 100
 
 
-def test_a_chunk_with_a_damaged_opcode_ends_the_log_and_leaves_no_hole(log, tmp_path):
+def test_a_chunk_with_a_damaged_opcode_ends_the_log_and_leaves_no_hole(short_chunks, log, tmp_path):
     whole, damaged = Log(log), tmp_path / "damaged.mcap"
     before = [record for chunk in whole.chunks[:3] for record in whole.read(chunk)]
     for opcode in set(range(256)) - {Opcode.CHUNK}:
@@ -133,6 +207,32 @@ def test_csv_and_json_lines(log, milpies, tmp_path):
     lines = (tmp_path / "año/counter.out.jsonl").read_text().splitlines()
     assert [json.loads(line)["message"]["value"] for line in lines] == list(range(200))
     assert "nothing to export" in milpies("log", "export", log, "--format", "wav", status=2).stderr
+
+
+def test_csv_keeps_every_value_when_fields_come_and_go(log, tmp_path):
+    payloads = [
+        {"a": [1.5, 1e-7], "b": {"x": True, "y": None}},
+        {"a": [float("nan"), float("-inf")], "b": {"x": False, "y": 2}},
+        {"a": [[1.0], 2.0], "b": {"y": "=1,2"}, "sequence": b"abc"},
+        {"a": [1.0, [2.0]], "b": {}, "sequence": 7},
+        {"a": list(range(300)), "b": {"x": 0.1 + 0.2}},
+    ]
+    packets = [wire.encode((("counter.out", 0, n, 0, 0, ()), each)) for n, each in enumerate(payloads)]
+    source, path = Log(log), tmp_path / "odd.mcap"
+    recorder = Recorder(source.plan, Recording(path))
+    recorder.open()
+    recorder.write(control.Batch([("counter.out", 0, packet) for packet in packets], []), "loop")
+    recorder.close(source.footer)
+    tables.export_csv(Log(path), ["counter.out"], tmp_path.joinpath)
+    with (tmp_path / "counter.out.csv").open(encoding="utf-8-sig") as file:
+        rows = [{name: cell for name, cell in list(row.items())[3:] if cell} for row in csv.DictReader(file)]
+    assert rows == [
+        {"a[0]": "1.5", "a[1]": "1e-7", "b.x": "True"},
+        {"a[0]": "nan", "a[1]": "-inf", "b.x": "False", "b.y": "2"},
+        {"a[0][0]": "1.0", "a[1]": "2.0", "b.y": "'=1,2", "sequence.bytes": "3"},
+        {"a[0]": "1.0", "a[1][0]": "2.0", "message.sequence": "7"},
+        {"a": json.dumps(list(range(300)), separators=(",", ":")), "b.x": "0.30000000000000004"},
+    ]
 
 
 def test_sound_and_pictures(write_graph, milpies, tmp_path):

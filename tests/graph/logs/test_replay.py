@@ -1,4 +1,5 @@
 import copy
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -64,6 +65,17 @@ def test_from_to_and_speed(recorded, chain, milpies):
     assert (result["clock_s"], result["compared"]) == (1.5, 50)
     assert result["wall_s"] >= 1
     assert "past the end" in milpies("replay", recorded[0], "--from", 9, status=2).stderr
+
+
+def test_from_shows_the_recorded_lines_first_and_then_why_it_waits(recorded, chain, milpies, tmp_path):
+    slow = TOYS.read_text().replace("* self.gain +", "* self.gain + (time.sleep(0.02) or 0) +")
+    (tmp_path / "toys.py").write_text(slow)
+    chain.write_text(chain.read_text().replace(str(TOYS), "toys.py"))
+    arguments = "replay", recorded[0], "--graph", chain, "--from", 1.9, "--json"
+    shown, reason, _ = milpies(*arguments).stderr.partition("must run from 0 s")
+    assert reason
+    assert re.findall(r"(\S+) s  scaler", shown) == ["1.90", "1.92", "1.94", "1.96", "1.98"]
+    assert "no recording to skip into" in milpies(*arguments, "--set", "scaler.gain=3").stderr
 
 
 def test_set_runs_the_change_and_diff_names_it(recorded, chain, milpies, tmp_path):
