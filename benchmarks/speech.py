@@ -6,9 +6,10 @@
     python -m benchmarks.speech DATA SYNTHETIC TRIAL speed --peer PYTHON
 
 DATA holds words_mx, fleurs_es, talk_home, sounds and noise. SYNTHETIC holds "test", "near_misses",
-"more_near_misses", "es" and "en" from speech_voices.py. TRIAL holds the weights that were trained without the
-test speaker: see speech_training/classifier.py. PYTHON has faster-whisper installed. DEBIAN is as in
-spotter/sources.py, with asterisk-core-sounds-en-g722 and ktuberling-data too.
+"more_near_misses", "fresh_near_misses", "es" and "en" from speech_voices.py. TRIAL holds the weights to
+measure: those of actors/speech/trained, or those that speech_training/classifier.py trained without the test
+speaker. PYTHON has faster-whisper installed. DEBIAN is as in spotter/sources.py, with
+asterisk-core-sounds-en-g722 and ktuberling-data too.
 """
 
 import argparse
@@ -185,7 +186,7 @@ def over_talk(corpus: Corpus, options: argparse.Namespace) -> None:
 def near_misses(corpus: Corpus, options: argparse.Namespace) -> None:
     """Lone words that sound like commands, and some that are, as from a microphone."""
     engine = trial_engine(options.engine, options.trial)
-    for name, snr_db in product(("near_misses", "more_near_misses"), (None, 10)):
+    for name, snr_db in product(("near_misses", "more_near_misses", "fresh_near_misses"), (None, 10)):
         clips = listed(options.synthetic / name, WORDS)
         heard = [live_trial(clip, corpus.samples(clip, snr_db, at), engine) for at, clip in enumerate(clips)]
         show(f"{name}, {level(snr_db)}", [each for each in heard if not each.clip.expected])
@@ -302,11 +303,12 @@ def latency(corpus: Corpus, options: argparse.Namespace) -> None:
         orders_s = [envelope.sent_ns / 1e9 for envelope, _ in Log(log).messages(["fusion.orders"])]
     waits_s: dict[str, list[float]] = {name: [] for name in groups}
     for (name, clip), end_s in zip(clips, ends_s, strict=True):
-        if soon := [time_s - end_s for time_s in orders_s if -0.2 < time_s - end_s < 2]:
-            waits_s[name].append(min(soon))
+        since_s = [time_s - end_s for time_s in orders_s if time_s // GAP_S == end_s // GAP_S]
+        if waits := [wait_s for wait_s in since_s if wait_s > -0.2]:
+            waits_s[name].append(waits[0])
+            print(f"{clip.path.name}: {waits[0]:.3f} s")
         else:
-            early = any(end_s // GAP_S * GAP_S < time_s < end_s for time_s in orders_s)
-            print(f"{clip.path.name}: {'ordered before a later noise ended' if early else 'no order'}")
+            print(f"{clip.path.name}: {'ordered before a later noise ended' if since_s else 'no order'}")
     for name, waits in waits_s.items():
         print(f"{name}: median {statistics.median(waits):.3f} s, longest {max(waits):.3f} s", end="")
         print(f", for {len(waits)} of {len(groups[name])} clips")

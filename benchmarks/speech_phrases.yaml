@@ -1,7 +1,7 @@
 # What benchmarks/speech_voices.py synthesises. The phrases were written by a language model for this project.
 # "words", "sentences" and "tuning" train the weights. "development" sets thresholds, and trains the shipped readers
-# of Whisper's encoder. "lone_words" and "near_misses" set the check of a lone word's ending. "test" and
-# "more_near_misses" are only measured on.
+# of Whisper's encoder. "lone_words" and "near_misses" set the check of a lone word's ending. "test",
+# "more_near_misses" and "fresh_near_misses" are only measured on.
 words: [alto, avanza, retrocede, izquierda, derecha, gira, sube, baja, busca, empieza, para, detente, adelante,
   atrás, derecho, explora, suelta]
 # Every sound in many surroundings, and the numbers. These only train.
@@ -210,3 +210,21 @@ more_near_misses:
     sueltos, sueltes, esbelta, resuelta, dejé, dejen, bandeja, abeja, madeja, vena, vengo, sartén, vende,
     regresas, regresé, egresa, volví, vuelvan, revuelve, disuelve, retornan, retornó, repetí, repitió, compite, giré,
     gires, giros, giren, jiba, gima, siglas, persigue, consigue, sirven, borra, correo, corría, socorre]
+fresh_near_misses:
+  commands: [adelante, derecho, avanza, camina, continúa, retrocede, reversa, izquierda, derecha, acelera, sube,
+    agáchate, baja, comienza, explora, busca, recoge, suelta, vuelve, repite]
+  talk: [avanzando, avanzaste, avanzaron, avanzabas, avanzaré, alcanzan, templanza, labranza, caminando, caminaste,
+    caminará, caminante, camiones, carmines, arranqué, arrancaba, arrancón, barrancas, continúen, continuos, prosigo,
+    prosiguió, reanudas, reanudé, reculas, retrocedías, retrocedido, retrocedamos, reversible, adelanté, adelantes,
+    adelantado, delantero, afecto, enfrentas, enfrentó, frentazo, derechista, derechura, estrechas, izquierdos,
+    izquierdazo, aceleraba, acelerón, apuras, apuran, apuró, apresuran, rapidez, vahído, despacios, lentitud, talento,
+    subías, subían, subido, subiste, subimos, tubos, bajabas, bajado, bajaste, bajita, bajeza, cajas, rajas, agachas,
+    agaché, agachado, empieces, empezaba, empiedra, empeños, exploren, exploraba, implore, comiences, comencé, comiendo,
+    inicié, inicies, inicios, inspeccionas, inspeccionó, buscabas, buscaron, buscará, buscón, bruscas, encuentros,
+    encuentres, encontré, localizas, localicé, agarren, agarraba, agarrón, amarras, tomaron, tomado, tomate, tomaré,
+    lomas, recogía, recojan, recogido, recojas, levanté, levanto, levantes, sujeté, sujetos, sujeten, cogió, cogía,
+    suelten, soltaba, vueltas, sueldos, sueca, dejes, dejaba, dejado, tejas, rejas, vienes, vienen, venga, venas, venta,
+    acercan, acercó, regresen, regreses, regresaba, progresa, volvió, vuelvas, volvía, vuelcos, retornas, retorné,
+    repitan, repitas, repetía, pepita, sigas, seguía, siguiente, sigma, corrían, corras, corran, correos, gorra,
+    giraron, girado, girabas, giraré, girasol, tiras, miras, ayudas, ayudó, detrás, atrasó, atraso, quizás, alzan,
+    elevan, elevó, estiran, estiró, voltean, volteó]

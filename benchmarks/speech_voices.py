@@ -30,7 +30,8 @@ NAMED = {
     "added": ("tlacuache", "busca el tlacuache"),  # For the tests of a word that a user adds or teaches.
     "english": ("bring me the ball",),
 }
-LISTED = ("words", "tuning", "lone_words", "development", "test", "near_misses", "more_near_misses")
+LISTED = ("words", "tuning", "lone_words", "development", "test", "near_misses", "more_near_misses",
+          "fresh_near_misses")  # fmt: skip
 # Kokoro has three Spanish voices. Two are kept out of training, so voices of other languages add variety.
 TEST_VOICES = ("ef_dora", "em_alex")
 TUNING_VOICES = ("em_santa", "if_sara", "im_nicola", "em_santa", "hf_alpha", "hm_omega")
