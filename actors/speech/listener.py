@@ -139,12 +139,10 @@ class Listener:
 
     def _hear_amid_talk(self, utterance: Utterance) -> Hearing | None:
         """Only a command counts. The rest is heard with the talk around it, when that pauses."""
-        whole = self._earlier[0] if self._earlier else None
-        start_ns, end_ns = utterance.onset_ns - SYLLABLE_NS, utterance.end_ns + SYLLABLE_NS
-        is_heard = whole and start_ns <= whole.onset_ns and whole.end_ns <= end_ns
+        is_heard = self._earlier and _holds_only(self._earlier[0], utterance)
         if is_heard or utterance.onset_ns < self._commanded_until_ns:
             return None
-        self._note(result := self._hear(utterance))
+        self._note(result := self._drafted_order(utterance) or self._hear(utterance))
         if not result or not result[1].alone().meant:
             return None
         sound, hearing = result
@@ -154,6 +152,14 @@ class Listener:
         # An early command that the nearer voice confirms is not taken back when the talk goes on.
         self._earlier, self._amid_talk, self._early = (sound, given or hearing), given or hearing, None
         return None if given else hearing
+
+    def _drafted_order(self, nearer: Utterance) -> _Result:
+        """The open draft's result, if it is a sure command in that voice alone.
+
+        A breath before a word passes for other talk, and hearing the word again would only delay its order.
+        """
+        result = self._drafted[1] if self._drafted and self._is_drafted(self._segmenter.draft) else None
+        return result if result and result[1].alone().commands and _holds_only(result[0], nearer) else None
 
     def _hold_back(self, hearing: Hearing | None) -> Hearing | None:
         """Holds back a verb that would mean another movement if it went on. What follows takes its place."""
@@ -223,6 +229,11 @@ class Listener:
             and bool(words)
             and self._vocabulary.lexicon.knows(words[0])
         )
+
+
+def _holds_only(whole: Utterance, nearer: Utterance) -> bool:
+    """Whether an utterance that pauses cut holds no other voice than the nearer one."""
+    return nearer.onset_ns - SYLLABLE_NS <= whole.onset_ns and whole.end_ns <= nearer.end_ns + SYLLABLE_NS
 
 
 def _in_place_of(given: Hearing, whole: Hearing) -> Hearing:

@@ -52,7 +52,7 @@ class Examiner:
         """For the classifier of each folder, if the engine would propose anything."""
         if samples is None:
             return
-        first = self._model.transcribe(encoded := self._model.encode(samples), len(samples))
+        first = self._model.transcribe_quickly(encoded := self._model.encode(samples), len(samples))
         second, meaning = cache(lambda: self._second.transcribe(samples)), self._proposer.meaning
         for folder in folders if are_speech([first]) else ():
             classifier = phonemes.load(self._trial / folder / "phonemes-512.npz")

@@ -6,9 +6,10 @@ too wildly to find a command, but its likeliest few transcripts still tell how t
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from actors.language.es.phonetics import pronounce
+from schemas.evidence import SURE
 
 # Few near misses score higher, and half of the real words do. The check takes half a second.
 CHECKED_BELOW = 0.99
@@ -21,9 +22,18 @@ _ENDING = "(i?[aeio])?[snr]?"  # Of a person, a tense, a gender or a plural.
 _STRESSED_LAST = re.compile(r"[áéíó]\W*$")
 
 
-def checked(word: str, probability: float, opinions: Iterable[Mapping[str, float]]) -> float:
-    """The word's probability, given each model's `WhisperModel.alternatives`. It never rises."""
-    against = sum(share for each in opinions for text, share in each.items() if _ends_otherwise(text, word))
+def checked(word: str, probability: float, alternatives: Mapping[str, float]) -> float:
+    """The word's probability, given one model's `WhisperModel.alternatives`. It never rises."""
+    against = sum(share for text, share in alternatives.items() if _ends_otherwise(text, word))
+    return _lowered(probability, against)
+
+
+def could_be_refused(probability: float) -> bool:
+    """Whether one more model, if it were sure of another ending, would leave the word unsure."""
+    return _lowered(probability, 1) < SURE
+
+
+def _lowered(probability: float, against: float) -> float:
     kept = probability * math.exp(-OTHER_ENDING_COST * against)
     return kept / (kept + 1 - probability)
 

@@ -109,7 +109,7 @@ class Whisper:
 
     def _hear(self, samples: np.ndarray) -> _Pass:
         encoded = self._model.encode(samples)
-        transcript = self._model.transcribe(encoded, len(samples))
+        transcript = self._model.transcribe_quickly(encoded, len(samples))
         posteriors = phonemes.posteriors(self._classifier, unpadded_frames(encoded, len(samples)))
         recognition = self._recognition([transcript], samples, posteriors)
         return _Pass(samples, encoded, transcript, posteriors, recognition)
@@ -129,10 +129,10 @@ class Whisper:
         if first.recognition.chance < FIRST_OPINION_FROM:
             probability = FIRST_OPINION_FROM
         elif probability < endings.CHECKED_BELOW:
-            opinions = [self._model.alternatives(first.encoded, len(first.samples))]
-            if self._second:
-                opinions.append(self._second.alternatives(first.samples))
-            probability = endings.checked(word, probability, opinions)
+            opinion = self._model.alternatives(first.encoded, len(first.samples))
+            probability = endings.checked(word, probability, opinion)
+            if self._second and endings.could_be_refused(probability):
+                probability = endings.checked(word, probability, self._second.alternatives(first.samples))
         return heard._replace(phrases=heard.phrases | {word: probability})
 
     def _recognition(

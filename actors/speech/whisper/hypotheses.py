@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ WORD_SOUNDS = 12  # A transcript no longer than this may be one word, misspelled
 WORD_FRAMES = 45  # So may a sound no longer than this, after which Whisper wrote on.
 USUAL_RANKS = 3  # Entries of several words count as one, if they are among the first of their list.
 LONE_WORDS = 2  # It is compared with every word that is a command by itself, and this many are proposed.
+KEPT_TRANSCRIPTS = 64  # Respelling one takes as long as encoding its sound, and a second opinion asks again.
 RUN_ON_COST = 0.5  # Of dropping such words as Whisper copies from its prompt: as for one slight slip.
 
 _HALVES = re.compile(r"\b([1-9][0-9]?)[.,]5 ?(?:metros?|m)\b")
@@ -74,6 +76,7 @@ class Proposer:
             and parser.parse_heard(entry.text, words).commands
         }
         self._lone_words = phonemes.Phrases(list(self._rarities))
+        self._respelled = lru_cache(KEPT_TRANSCRIPTS)(self._respell)
 
     def hypotheses(
         self, transcripts: Sequence[Transcript], frames: np.ndarray, closures: int
@@ -102,6 +105,16 @@ class Proposer:
 
     def _propose(self, transcript: str, frames: np.ndarray) -> dict[str, tuple[float, float]]:
         """Phrases with a meaning, each with the cost of its changed sounds and of its rare words."""
+        proposed = dict(self._respelled(transcript))
+        is_short = len(pronounce(transcript)) <= WORD_SOUNDS or len(frames) <= WORD_FRAMES
+        if is_short and not parser.negates(transcript, self._vocabulary.language):
+            fits = zip(self._lone_words.totals(frames), self._rarities.items(), strict=True)
+            for _, (word, rarity) in sorted(fits, reverse=True)[:LONE_WORDS]:
+                proposed.setdefault(word, (_far(pronounce(word)), rarity))
+        return proposed
+
+    def _respell(self, transcript: str) -> dict[str, tuple[float, float]]:
+        """Those that the transcript suggests by itself."""
         proposed, meanings = {}, []
         if meaning := self.meaning(transcript):
             proposed[transcript] = 0.0, self._respeller.rarity(transcript)
@@ -117,11 +130,6 @@ class Proposer:
                 meanings.append(meaning)
             if len(proposed) == PHRASES:
                 break
-        is_short = len(pronounce(transcript)) <= WORD_SOUNDS or len(frames) <= WORD_FRAMES
-        if is_short and not parser.negates(transcript, self._vocabulary.language):
-            fits = zip(self._lone_words.totals(frames), self._rarities.items(), strict=True)
-            for _, (word, rarity) in sorted(fits, reverse=True)[:LONE_WORDS]:
-                proposed.setdefault(word, (_far(pronounce(word)), rarity))
         return proposed
 
     def _before_run_on(self, transcript: str) -> str:

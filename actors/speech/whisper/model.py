@@ -22,6 +22,8 @@ PEAK = 0.5  # Of full scale. Every utterance is brought to this, so that its lev
 MEL_BANDS = 80  # As Whisper was trained.
 TOKENS_PER_S = 8  # Quick speech has 6.
 SPARE_TOKENS = 5  # For punctuation, and for a word that Whisper spells in small pieces.
+WORD_S = 1.5  # A sound no longer than this, with the quiet around it, is most likely one word.
+WORD_TOKENS = 5  # Enough for "retrocede, retro". Decoding such a loop to its end takes twice as long.
 NOISE_FROM = 0.85  # Of Whisper's `no_speech`, which is over 0.9 for the clatter of dishes.
 ALTERNATIVES = 5  # The width of the beam, as in Whisper's own decoding.
 PROMPT_TOKENS = 120  # Each one adds to the time of every utterance.
@@ -88,7 +90,18 @@ class WhisperModel:
 
     def transcribe(self, encoded: ctranslate2.StorageView, samples: int) -> Transcript:
         """Decodes greedily, up to as many tokens as could be said in that many `samples`."""
-        most = _most_tokens(samples)
+        return self._decode(encoded, _most_tokens(samples))[0]
+
+    def transcribe_quickly(self, encoded: ctranslate2.StorageView, samples: int) -> Transcript:
+        """The same, but it stops as soon as a lone word begins to repeat, and is then a little less sure."""
+        if samples <= WORD_S * SAMPLE_RATE_HZ:
+            transcript, is_whole = self._decode(encoded, WORD_TOKENS)
+            if is_whole:
+                return transcript
+        return self.transcribe(encoded, samples)
+
+    def _decode(self, encoded: ctranslate2.StorageView, most: int) -> tuple[Transcript, bool]:
+        """Up to `most` tokens, and whether the words ended or began to repeat within those."""
         (result,) = self._model.generate(
             encoded,
             [self._prompt],
@@ -101,7 +114,8 @@ class WhisperModel:
         written = result.sequences_ids[0]
         tokens = self._said_once(written)
         log_probability = result.scores[0] * (1 + len(tokens)) / (1 + len(written))
-        return Transcript(self._text(tokens), log_probability, result.no_speech_prob)
+        is_whole = len(written) < most or len(tokens) < len(written)
+        return Transcript(self._text(tokens), log_probability, result.no_speech_prob), is_whole
 
     def alternatives(self, encoded: ctranslate2.StorageView, samples: int) -> dict[str, float]:
         """The likeliest transcripts with no prompt, each with its share of their probability."""

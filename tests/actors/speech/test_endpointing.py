@@ -161,6 +161,28 @@ def test_an_order_over_talk_that_never_pauses_is_heard_once_and_soon(demo, whisp
     assert time_s - 3 - len(speech) / RATE < 2  # The talk goes on for 3 s.
 
 
+class Loud:
+    """Hears an order in each loud sound, and counts them."""
+
+    orders = 0
+
+    def recognise(self, samples):
+        if np.abs(samples).max() < 0.1:
+            return Recognition("hola", {})
+        self.orders += 1
+        return Recognition("explora", {"explora": 0.99})
+
+
+def test_a_sure_order_after_a_soft_sound_is_not_heard_again_as_a_nearer_voice(demo, words):
+    word = trimmed(demo("explora").samples())
+    murmur, echo = word[::-1] / 20, word[-RATE // 4 :] / 6
+    sound = np.concatenate([np.zeros(RATE), murmur, np.zeros(2 * RATE), word, echo, np.zeros(RATE)])
+    engine = Loud()
+    heard = live(sound + hum(len(sound) / RATE) / 100, engine, words)
+    assert [describe_all(each.alone().commands) for each, _ in heard if each.alone().commands] == ["explore"]
+    assert engine.orders == 1
+
+
 class InTurn:
     """Hears these texts in the short sounds, one after another, and talk in a long one."""
 

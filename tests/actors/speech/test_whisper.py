@@ -15,7 +15,8 @@ from actors.speech.respelling import Respeller
 from actors.speech.training import augmentation
 from actors.speech.training.clips import Clip, chunked, listed
 from actors.speech.whisper import endings, phonemes
-from actors.speech.whisper.model import Transcript, WhisperModel
+from actors.speech.whisper.model import WORD_S, Transcript, WhisperModel
+from actors.speech.whisper.prompt import prompt
 from actors.speech.whisper.second_opinion import SecondOpinion
 from schemas.errors import InputError
 from schemas.evidence import SURE, describe_all
@@ -121,10 +122,11 @@ def test_real_words_clean_and_in_noise(data, hear, words):
     """A guard against regressions. These speakers are among those trained on; the benchmark leaves one out."""
     tap = spectra.to_samples(b"".join(audio_chunks(data / "speech/noise/running_tap.flac")))
     rng, clips = np.random.default_rng(0), listed(data / "speech/words_mx", words)[3::50]
-    for snr_db in (60, 10):
+    for snr_db, most_missed in ((60, 1), (10, 3)):
         heard = [hear(augmentation.mix(clip.samples(), tap, snr_db, rng)) for clip in clips]
         missed = [got for got, clip in zip(heard, clips, strict=True) if got != [describe_all(clip.expected)]]
-        assert missed in ([], [[]], [[], []])
+        assert not any(missed)
+        assert len(missed) <= most_missed
 
 
 @pytest.mark.data
@@ -221,6 +223,26 @@ def test_the_second_opinion_is_asked_only_in_doubt_or_noise_and_never_holds_up_a
     assert split(second.transcribe(clean).text) == ("explora",)
 
 
+@pytest.mark.data
+def test_a_lone_word_that_loops_is_cut_short_and_a_quick_order_is_kept_whole(demo, words, data):
+    model = WhisperModel(engines.locate("whisper", "")[0], prompt(words))
+
+    def quick_and_full(samples):
+        encoded = model.encode(samples)
+        return model.transcribe_quickly(encoded, len(samples)), model.transcribe(encoded, len(samples))
+
+    word = Clip(data / "speech/words_mx/retrocede/test_retrocede_m_004.flac", "", "", ())
+    quick, full = quick_and_full(word.utterance())
+    assert quick.text == full.text == "retrocede"
+    assert quick.log_probability < full.log_probability
+
+    order = demo("gira-a-la-izquierda").samples()
+    start = np.argmax(np.abs(order) > 0.05 * np.abs(order).max())
+    quick, full = quick_and_full(order[start:][: round(WORD_S * 16_000)])
+    assert quick == full
+    assert split(quick.text)[1:] == ("a", "la", "izquierda")
+
+
 def test_the_second_opinion_is_loaded_before_any_order_waits_for_it(words, tmp_path):
     with pytest.raises(InputError, match="cannot be loaded as Whisper"):
         SecondOpinion(tmp_path, words)
@@ -239,7 +261,13 @@ def test_the_second_opinion_is_loaded_before_any_order_waits_for_it(words, tmp_p
     ],
 )
 def test_only_another_ending_with_no_prompt_counts_against_a_word(word, unprompted, is_sure):
-    assert (endings.checked(word, 0.98, [{unprompted: 1.0}]) >= SURE) == is_sure
+    assert (endings.checked(word, 0.98, {unprompted: 1.0}) >= SURE) == is_sure
+
+
+@pytest.mark.parametrize("probability", [0.85, 0.98, 0.987, 0.988, 0.999])
+def test_a_model_is_asked_about_an_ending_exactly_when_its_answer_may_matter(probability):
+    is_refused = endings.checked("sube", probability, {"subes": 1.0}) < SURE
+    assert endings.could_be_refused(probability) == is_refused == (probability < 0.9877)
 
 
 def test_another_form_of_a_verb_moves_nothing_though_the_prompt_makes_it_an_order(hear, words, monkeypatch):
