@@ -1,10 +1,11 @@
 """Gathers each package's commands into one command line."""
 
+from __future__ import annotations  # Any Python 3 can start the installing.
+
 import argparse
-import os
+import pkgutil
 import sys
 from pathlib import Path
-from pkgutil import resolve_name
 
 # Each is called as function(parser, arguments) and returns the exit status.
 COMMANDS = {
@@ -49,18 +50,18 @@ def draw(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.epilog = 'To draw a world, see "milpies draw --world house --help".'
     options = [argument.partition("=")[0] for argument in arguments]
     is_world = "--out" in options or ("--world" in options and options[0].startswith("-"))
-    return resolve_name("sim.cli:draw" if is_world else "graph.cli.author:draw")(parser, arguments)
+    return pkgutil.resolve_name("sim.cli:draw" if is_world else "graph.cli.author:draw")(parser, arguments)
 
 
 def hw(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
-    return resolve_name("hw.cli:hw")(parser, arguments, simulated_body="sim.actor:SimBody")
+    return pkgutil.resolve_name("hw.cli:hw")(parser, arguments, simulated_body="sim.actor:SimBody")
 
 
 def doctor(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Prints what each check finds. Every device is optional, so one that is missing is no failure."""
     parser.parse_args(arguments)
     for check in ("actors.cli:doctor", "hw.cli:doctor"):
-        for fine, finding in resolve_name(check)():
+        for fine, finding in pkgutil.resolve_name(check)():
             print("ok" if fine else "no", finding, sep="  ", flush=True)
     return 0
 
@@ -72,7 +73,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    own = Path(__file__).absolute().parent / ".venv/bin/python"
-    if sys.prefix == sys.base_prefix and own.exists():  # A checkout's environment needs no activating.
-        os.execv(own, [str(own), __file__, *sys.argv[1:]])
+    if Path(__file__).with_name("scripts").is_dir():
+        from scripts import checkout
+
+        checkout.hand_over(sys.argv[1:])
     sys.exit(main())

@@ -23,7 +23,6 @@ HERE = Path(__file__).resolve().parent
 LINKS = HERE / "links"
 PEERS = ["dora-rs==1.1.0", "dora-rs-cli==1.1.0", "eclipse-zenoh==1.10.2", "iceoryx2==0.10.0", "pyarrow"]
 PEERS_FOLDER = platformdirs.user_cache_path("milpies") / "bus-peers"
-COLUMNS = ["64 B", "4 KB", "VGA", "1080p", "in place", "messages/s", "lost"]
 ROUND_LIMIT_S = 120
 
 Figures = dict[str, float]
@@ -56,9 +55,10 @@ def peer(folder: Path, function: str) -> list[str | Path]:
     return [sys.executable, LINKS / "peers.py", function, folder]
 
 
-def milpies(folder: Path) -> None:
+def milpies(folder: Path, links: str = "") -> None:
     graph = LINKS / "ours.yaml"
-    run_together(folder, [sys.executable, HERE.parent / "run.py", graph, "--set", "receiver.result=result"])
+    command = [sys.executable, HERE.parent / "run.py", graph, "--set", "receiver.result=result"]
+    run_together(folder, ["env", f"MILPIES_LINKS={links}", *command])
 
 
 def dora(sender: str, folder: Path) -> None:
@@ -81,6 +81,8 @@ def pair(name: str, folder: Path) -> None:
 
 SYSTEMS: dict[str, Callable[[Path], None]] = {
     "milpies": milpies,
+    "tcp links of ours": partial(milpies, links="tcp"),
+    "socket, bare": partial(pair, "socket"),
     "dora send_output": partial(dora, "dora_send"),
     "dora send_output_raw": partial(dora, "dora_raw_send"),
     "zenoh": partial(pair, "zenoh"),
@@ -120,7 +122,13 @@ def factors(results: dict[str, Figures], peer_name: str) -> Figures:
         return round(min(row[case] for row in calls) / ours[case], 2)
 
     throughput = 0 if ours["lost"] else round(ours["messages/s"] / max(row["messages/s"] for row in calls), 2)
-    return {"small": min(latency("64 B"), latency("4 KB")), "vga": latency("VGA"), "throughput": throughput}
+    return {
+        "small": min(latency("64 B"), latency("4 KB")),
+        "vga": latency("VGA"),
+        "periodic_small": min(latency("64 B 50 Hz"), latency("4 KB 50 Hz")),
+        "periodic_vga": latency("VGA 30 Hz"),
+        "throughput": throughput,
+    }
 
 
 def main() -> None:
@@ -133,15 +141,16 @@ def main() -> None:
     results = measure([name for name in SYSTEMS if name.startswith(("milpies", *args.only))], args.rounds)
     versus = {
         f"vs_{name}": factors(results, name)
-        for name in {n.split()[0]: None for n in results}
+        for name in {n.split()[0].strip(","): None for n in results}
         if name != "milpies"
     }
     if args.json:
         print(json.dumps(versus | {"results": results}))
         return
-    print(f"{'median one-way latency, µs':<28}", *(f"{column:>10}" for column in COLUMNS))
+    columns = results["milpies"]
+    print(f"{'median one-way latency, µs':<28}", *(f"{column:>14}" for column in columns))
     for name, row in results.items():
-        print(f"{name:<28}", *(f"{row[column]:>10.0f}" if column in row else " " * 10 for column in COLUMNS))
+        print(f"{name:<28}", *(f"{row.get(column, ''):>14}" for column in columns))
     for name, row in versus.items():
         print(f"{name:<28}", *(f"{case} {factor}×" for case, factor in row.items()))
 

@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import io
-import os
 import pkgutil
 import signal
 import sys
@@ -23,7 +22,7 @@ from hw.gateway.controller import Client
 from hw.uno import bootloader, ports
 from schemas.errors import InputError
 from schemas.hardware import lacking
-from schemas.mechanics import EngineName
+from schemas.mechanics import DEFAULT_ENGINE, EngineName
 
 
 def hw(parser: argparse.ArgumentParser, arguments: list[str], simulated_body: str) -> int:
@@ -74,7 +73,7 @@ def hw(parser: argparse.ArgumentParser, arguments: list[str], simulated_body: st
     emulate.add_argument(
         "--vocabulary", default="", metavar="FILE", help="for the looks of the world's things"
     )
-    emulate.add_argument("--engine", choices=typing.get_args(EngineName), default="pybullet")
+    emulate.add_argument("--engine", choices=typing.get_args(EngineName), default=DEFAULT_ENGINE)
     emulate.add_argument("--snapshot", default="", metavar="FILE")
     emulate.add_argument("--overwrite", action="store_true", help="let --snapshot replace a file")
     emulate.add_argument("--seed", type=int, nargs="+", default=[0])
@@ -218,7 +217,7 @@ def _until_ended(
         # Unbuffered, as Python cannot exit while a thread holds a buffer's lock.
         for line in io.FileIO(sys.stdin.fileno(), closefd=False):
             on_line(line.decode())
-        os.kill(os.getpid(), signal.SIGTERM)
+        signal.raise_signal(signal.SIGTERM)  # On Windows, `os.kill` would give no time to disarm.
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if attached:

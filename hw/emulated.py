@@ -17,7 +17,7 @@ from hw.gateway.process import ANY_PORT, spawn, start_gateway
 from hw.uno.frames import REASONS, SILENCE, STARTED
 from schemas.description import Description
 from schemas.hardware import BodyState
-from schemas.mechanics import EngineName
+from schemas.mechanics import DEFAULT_ENGINE, EngineName
 from schemas.operator import Taken
 from schemas.world import Drop
 
@@ -28,7 +28,7 @@ class EmulatedBody(HwBody):
     world: File = "home"
     vocabulary: File = ""
     snapshot: Destination = ""
-    engine: EngineName = "pybullet"
+    engine: EngineName = DEFAULT_ENGINE
     arm: bool = True
 
     taken = Output(Taken)

@@ -1,11 +1,13 @@
 """What a study of locomotion reads from the simulator. A real robot senses none of it."""
 
+from importlib.util import find_spec
 from typing import Literal
 
 from schemas.message import Message
 from schemas.shapes import Vector
 
 EngineName = Literal["pybullet", "mujoco"]
+DEFAULT_ENGINE: EngineName = "pybullet" if find_spec("pybullet") else "mujoco"
 
 
 class Joints(Message, frozen=True):

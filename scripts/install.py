@@ -1,22 +1,24 @@
-"""Makes .venv on Python 3.11, starting from any Python 3 with nothing but its standard library.
+"""Makes .venv, starting from any Python 3 with nothing but its standard library.
 
-Its argument is what to install: "." or ".[dev]".
-PyBullet publishes wheels up to Python 3.11. uv finds that version on this machine, or else downloads it.
+Run by itself, it installs the tools for tests too. uv finds the Python that is wanted, or else downloads it.
 """
 
 from __future__ import annotations
 
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
-import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
-PYTHON = "3.11"
+SCRIPTS, EXE = ("Scripts", ".exe") if sys.platform == "win32" else ("bin", "")
+OWN_PYTHON = ROOT / ".venv" / SCRIPTS / f"python{EXE}"
+HAS_PYBULLET = (sys.platform, platform.machine()) == ("linux", "x86_64")
+PYTHON = "3.11" if HAS_PYBULLET else ">=3.11,<3.14"  # PyBullet's wheels end at 3.11.
 PIP_URL = "https://bootstrap.pypa.io/pip/pip.pyz"
 
 
@@ -32,7 +34,9 @@ def find_pip() -> list[str | Path]:
         return [sys.executable, "-m", "pip"]
     if importlib.util.find_spec("ensurepip"):
         run(sys.executable, "-m", "venv", TOOLS / "pip")
-        return [TOOLS / "pip/bin/python", "-m", "pip"]
+        return [TOOLS / "pip" / SCRIPTS / "python", "-m", "pip"]
+    import urllib.request  # It would add to the start of every command.
+
     TOOLS.mkdir(exist_ok=True)
     try:
         urllib.request.urlretrieve(PIP_URL, TOOLS / "pip.pyz")
@@ -42,7 +46,7 @@ def find_pip() -> list[str | Path]:
 
 
 def find_uv() -> str | Path:
-    ours = TOOLS / "uv/bin/uv"
+    ours = TOOLS / f"uv/bin/uv{EXE}"
     if not ours.exists():
         if found := shutil.which("uv"):
             return found
@@ -50,14 +54,22 @@ def find_uv() -> str | Path:
     return ours
 
 
-def main() -> None:
+def install(with_tools: bool) -> None:
+    """Does nothing if .venv is newer than the lists of what it needs."""
+    stamps = [ROOT / ".venv" / name for name in (("tools", "product") if with_tools else ("product",))]
+    changed_s = max((ROOT / name).stat().st_mtime for name in ("pyproject.toml", "constraints.txt"))
+    if stamps[0].exists() and stamps[0].stat().st_mtime >= changed_s:
+        return
+    print(f"Installing into {ROOT / '.venv'}", file=sys.stderr, flush=True)
     uv = find_uv()
-    if not (ROOT / ".venv/bin/python").exists():
+    if not OWN_PYTHON.exists():
         run(uv, "venv", "--clear", "--python", PYTHON, ".venv")
     # Without compiled bytecode, each of Ray's processes takes many times as long to start.
     options = "--python", ".venv", "--compile-bytecode", "--constraints", "constraints.txt"
-    run(uv, "pip", "install", *options, "--editable", sys.argv[1])
+    run(uv, "pip", "install", *options, "--editable", ".[dev]" if with_tools else ".")
+    for stamp in stamps:
+        stamp.touch()
 
 
 if __name__ == "__main__":
-    main()
+    install(with_tools=True)

@@ -10,7 +10,7 @@ from graph.actor import Actor, Destination, File, Output
 from schemas.body import FRAME_TICKS, TICK_S, Hold, Senses, Targets
 from schemas.description import Description
 from schemas.latched import LatchInputs
-from schemas.mechanics import EngineName, Feet, Joints
+from schemas.mechanics import DEFAULT_ENGINE, EngineName, Feet, Joints
 from schemas.media import Image
 from schemas.operator import Taken
 from schemas.robots.anatomy import Chassis
@@ -36,7 +36,7 @@ class SimBody(Actor, LatchInputs):
     vocabulary: File = ""
     snapshot: Destination = ""
     physics_hz: Annotated[int, Meta(ge=100, le=5000)] = 100
-    engine: EngineName = "pybullet"
+    engine: EngineName = DEFAULT_ENGINE
     blind: bool = False
     """It has no camera or range sensor, which take longer to simulate than the physics does."""
     slope_deg: Slope | None = None

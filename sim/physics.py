@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from importlib.util import find_spec
+from pkgutil import resolve_name
 
 import numpy as np
 
 from schemas.body import TICK_S, Targets
 from schemas.description import SIDES
 from schemas.errors import InputError
-from schemas.mechanics import EngineName, Feet, Joints
+from schemas.mechanics import DEFAULT_ENGINE, EngineName, Feet, Joints
 from schemas.robots.anatomy import GRAVITY_M_S2, ROOT, Chassis
 from schemas.shapes import Shape, Vector
 from schemas.world import Point, Pose, World
@@ -20,18 +22,18 @@ from sim.motors import Motors
 RATE_HZ = 100  # The millipede's speed is within 3% of what it is at 1000 Hz.
 STEP_HEIGHT_M = 0.06  # A wall no taller is for climbing, so touching it is no collision.
 
+ENGINES = {"pybullet": "sim.engines.bullet:BulletEngine", "mujoco": "sim.engines.mujoco:MujocoEngine"}
+NOT_INSTALLED = {
+    "pybullet": "PyBullet is not installed, as its wheels are for Linux x86-64 and Python 3.11. Use MuJoCo.",
+    "mujoco": 'MuJoCo is not installed. Run pip install ".[lab]" in the checkout.',
+}
+
 
 def engine_class(name: EngineName) -> type[Engine]:
     """Only the one that is used is imported."""
-    if name == "pybullet":
-        from sim.engines.bullet import BulletEngine
-
-        return BulletEngine
-    try:
-        from sim.engines.mujoco import MujocoEngine
-    except ModuleNotFoundError:
-        raise InputError('MuJoCo is not installed. Run pip install ".[lab]" in the checkout.') from None
-    return MujocoEngine
+    if not find_spec(name):
+        raise InputError(NOT_INSTALLED[name])
+    return resolve_name(ENGINES[name])
 
 
 class Physics:
@@ -42,7 +44,7 @@ class Physics:
         chassis: Chassis,
         world: World,
         rate_hz: int = RATE_HZ,
-        engine: EngineName = "pybullet",
+        engine: EngineName = DEFAULT_ENGINE,
         rng: np.random.Generator | None = None,
     ) -> None:
         """`rng` draws rough ground."""

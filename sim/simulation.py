@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from schemas.body import FRAME_TICKS, TICK_S, Senses, Targets
 from schemas.description import Description
-from schemas.mechanics import EngineName
+from schemas.mechanics import DEFAULT_ENGINE, EngineName
 from schemas.media import Image
 from schemas.operator import Taken
 from schemas.phrase import Phrase
@@ -40,7 +40,7 @@ class Simulation:
         snapshot: str,
         rate_hz: int = RATE_HZ,
         vocabulary: str = "",
-        engine: EngineName = "pybullet",
+        engine: EngineName = DEFAULT_ENGINE,
         lie: Mapping[str, float] | None = None,
     ) -> None:
         """`world` is a name or a file, and `snapshot` a file to save the run in, or empty.

@@ -1,5 +1,6 @@
 """A webcam, read as fast as it gives pictures so that none waits in its buffer."""
 
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -36,13 +37,17 @@ class Webcam:
 
     def _open(self, name: str) -> cv2.VideoCapture:
         if not name.isdecimal() and not Path(name).is_char_device():
-            raise InputError(f'There is no webcam "{name}". Give a number, or a device such as /dev/video0.')
+            example = "or a device such as /dev/video0" if sys.platform == "linux" else "such as 0"
+            raise InputError(f'There is no webcam "{name}". Give a number, {example}.')
         source: tuple = (int(name),) if name.isdecimal() else (name, cv2.CAP_V4L2)
         device = cv2.VideoCapture(*source)
         if not device.isOpened():
+            allowed = "the system's privacy settings let your terminal use it"
+            if sys.platform == "linux":
+                allowed = 'you are in the "video" group'
             raise InputError(
                 f'The webcam "{name}" cannot be opened. Check that it is plugged in, that no other program '
-                'is using it, and that you are in the "video" group.'
+                f"is using it, and that {allowed}."
             )
         device.set(cv2.CAP_PROP_FRAME_WIDTH, WIDTH_PX)
         device.set(cv2.CAP_PROP_FRAME_HEIGHT, HEIGHT_PX)

@@ -20,7 +20,14 @@ SIZES = {
     "1080p": 1920 * 1080 * 3,
     "in place": 1920 * 1080 * 3,
 }
-IN_PLACE, BURST, END = len(SIZES) - 1, len(SIZES), len(SIZES) + 1
+PERIODIC = {"64 B": 50, "4 KB": 50, "VGA": 30}
+"""Sizes that are also sent at a robot's steady rates, in Hz. The rest come 1 to 4 ms apart, at random."""
+
+IN_PLACE = len(SIZES) - 1
+RATES_HZ = dict(enumerate(PERIODIC.values(), len(SIZES)))
+SIZES |= {f"{name} {rate_hz} Hz": SIZES[name] for name, rate_hz in PERIODIC.items()}
+CPU_CASE = min(RATES_HZ)
+BURST, END = len(SIZES), len(SIZES) + 1
 WARM_UP, SAMPLES, BURST_MESSAGES = 40, 200, 20_000
 SETTLE_S = 1.0
 
@@ -29,13 +36,15 @@ _WORDS = [array[:16].view(np.int64) for array in ARRAYS]
 
 
 def schedule() -> Iterator[tuple[float, int]]:
-    """Each pause in seconds, and the case to send after it."""
-    rng = random.Random(0)
+    """Each time in seconds from the start, and the case to send then."""
+    rng, time_s = random.Random(0), SETTLE_S
     for case in range(len(SIZES)):
-        for index in range(WARM_UP + SAMPLES):
-            yield rng.uniform(0.001, 0.004) if index or case else SETTLE_S, case
-    yield 0.2, BURST
-    yield SETTLE_S, END
+        time_s += 0.5  # For a system that has fallen behind.
+        for _ in range(WARM_UP + SAMPLES):
+            time_s += 1 / RATES_HZ[case] if case in RATES_HZ else rng.uniform(0.001, 0.004)
+            yield time_s, case
+    yield time_s + 0.2, BURST
+    yield time_s + 0.2 + SETTLE_S, END
 
 
 def stamped(case: int) -> np.ndarray:
@@ -61,8 +70,9 @@ def perform(
 def send_all(
     send: Callable[[np.ndarray], object], in_place: Callable[[int, bytes], object] | None = None
 ) -> None:
-    for pause_s, case in schedule():
-        time.sleep(pause_s)
+    began_s = time.monotonic()
+    for time_s, case in schedule():
+        time.sleep(max(0, began_s + time_s - time.monotonic()))
         perform(case, send, in_place)
 
 
@@ -71,11 +81,14 @@ class Tally:
         self.finished = False
         self._result = Path(result)
         self._times: list[list[tuple[int, int]]] = [[] for _ in ARRAYS]
+        self._cpu_s: list[float] = []
 
     def take(self, view: np.ndarray) -> None:
         now_ns = time.monotonic_ns()
         sent_ns, case = view[:16].view(np.int64).tolist()
         self._times[case].append((sent_ns, now_ns))
+        if case == CPU_CASE and len(self._times[case]) in (WARM_UP, WARM_UP + SAMPLES):
+            self._cpu_s.append(time.process_time())
         if case == END:
             self._write()
             self.finished = True
@@ -86,6 +99,7 @@ class Tally:
             for name, times in zip(SIZES, self._times, strict=False)
             if times
         }
+        figures["reader's CPU %"] = 100 * (self._cpu_s[1] - self._cpu_s[0]) * RATES_HZ[CPU_CASE] / SAMPLES
         burst = self._times[BURST]
         figures["messages/s"] = len(burst) * 1e9 / (burst[-1][1] - burst[0][0])
         figures["lost"] = BURST_MESSAGES - len(burst)

@@ -21,8 +21,8 @@ class Sender(Actor):
 
     def _wait(self) -> None:
         if step := next(self._schedule, None):
-            pause_s, self._case = step
-            self.at(self.now_ns + to_ns(pause_s), self._perform)
+            time_s, self._case = step
+            self.at(max(self.now_ns, to_ns(time_s)), self._perform)
 
     def _perform(self) -> None:
         method.perform(self._case, self._send, self._send_in_place)

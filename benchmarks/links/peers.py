@@ -2,6 +2,8 @@
 
 import ctypes
 import json
+import mmap
+import socket
 import sys
 import time
 from pathlib import Path
@@ -127,6 +129,32 @@ def iceoryx2_receive(folder: Path) -> None:
         while (sample := subscriber.receive()) is not None:
             tally.take(np.frombuffer(sample.payload().as_memory_view(), np.uint8))
             sample.delete()
+
+
+def socket_send(folder: Path) -> None:
+    """The floor: a bare Unix socket with no envelope. A frame is copied once, and only its stamp is sent."""
+    time.sleep(method.SETTLE_S)
+    shared = mmap.mmap(-1, max(method.SIZES.values()))
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as link:
+        link.connect(str(folder / "socket"))
+
+        def send(array: np.ndarray) -> None:
+            if len(array) >= SHARE_FROM_BYTES:
+                shared[: len(array)] = array
+                array = array[:16]
+            link.send(array)
+
+        method.send_all(send, lambda _, stamp: link.send(stamp))
+
+
+def socket_receive(folder: Path) -> None:
+    tally = method.Tally(str(folder / "result"))
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        listener.bind(str(folder / "socket"))
+        listener.listen()
+        link, _ = listener.accept()
+        while not tally.finished:
+            tally.take(np.frombuffer(link.recv(SHARE_FROM_BYTES), np.uint8))
 
 
 def ray_calls(folder: Path) -> None:

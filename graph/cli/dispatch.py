@@ -1,6 +1,7 @@
 """Finds the command that was asked for, and turns its failures into one message and an exit status."""
 
 import argparse
+import glob
 import importlib.metadata
 import os
 import pkgutil
@@ -26,6 +27,10 @@ def call(commands: dict[str, tuple[str, str]], default: str, arguments: list[str
     use_one_thread()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's "&" leaves it ignored.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if sys.platform == "win32":
+        arguments = _expand_wildcards(arguments)
+        for stream in (sys.stdout, sys.stderr):  # A file or a pipe would get the old code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     if arguments == ["--version"]:
         print("milpies", importlib.metadata.version("milpies"))
         return 0
@@ -66,6 +71,16 @@ def call(commands: dict[str, tuple[str, str]], default: str, arguments: list[str
         return 2
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _expand_wildcards(arguments: list[str]) -> list[str]:
+    """As a POSIX shell does with `*.jpg`. Windows leaves that to each program."""
+    expanded = []
+    for argument in arguments:
+        pattern = "*".join(map(glob.escape, argument.split("*")))
+        matches = sorted(glob.glob(pattern)) if "*" in argument else []  # noqa: PTH207
+        expanded += matches or [argument]
+    return expanded
 
 
 def _discard_output() -> None:

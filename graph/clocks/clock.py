@@ -1,15 +1,13 @@
 """What the two clocks share: waiting on sockets, and being steered from another thread."""
 
-import os
-import select
-import time
 from collections import deque
 from collections.abc import Callable
 
 import msgspec
 
+from graph.clocks.pollers import monotonic_ns, new_poller
 from graph.links.inlet import Inlet
-from graph.links.socket_link import Receiver, SocketLink
+from graph.links.link import Link, Receiver
 from graph.links.wire import Received
 from graph.plan import Edge, Plan
 from graph.runtime.runner import Executor, Runner
@@ -27,17 +25,13 @@ class Clock(Executor):
         self.stopping = False
         self.waits = 0
         """How often a sender has waited for room."""
-        self._epoll = select.epoll()
+        self._poller = new_poller()
         self._inlets: dict[int, Inlet] = {}
         self._calls: deque[Callable[[], None]] = deque()
-        self._wakeup_fd = os.eventfd(0, os.EFD_NONBLOCK)
         self._readable: dict[int, Callable[[], None]] = {}
-        self.watch(self._wakeup_fd, self._make_calls)
+        self.watch(self._poller.wakeup_fd, self._make_calls)
 
-    def __del__(self) -> None:
-        os.close(self._wakeup_fd)
-
-    def run(self, runners: dict[str, Runner], links: list[tuple[Edge, SocketLink]]) -> None:
+    def run(self, runners: dict[str, Runner], links: list[tuple[Edge, Link]]) -> None:
         """Takes events until `stopping`."""
         raise NotImplementedError
 
@@ -54,55 +48,55 @@ class Clock(Executor):
         self.arrive(inlet, received)
 
     def wait_for_room(self, sender: str, room: Callable[[int], bool]) -> bool:
-        """See `graph.links.socket_link.Wait`."""
+        """See `graph.links.link.Wait`."""
         raise NotImplementedError
 
     def post(self, runner: Runner, handler: Callable[[], None]) -> None:
         self.soon(lambda: runner.call(self.read_clock_ns(), handler))
 
     def read_clock_ns(self) -> int:
-        return time.monotonic_ns() - self.epoch_ns
+        return monotonic_ns() - self.epoch_ns
 
     def soon(self, call: Callable[[], None] = lambda: None) -> None:
         """Wakes the loop and has it make `call`. Safe from any thread."""
         self._calls.append(call)
-        os.eventfd_write(self._wakeup_fd, 1)
+        self._poller.wake()
 
     def watch(self, fd: int, call: Callable[[], None]) -> None:
         """Has the loop make `call` whenever `fd` can be read."""
         self._readable[fd] = call
-        self._epoll.register(fd, select.EPOLLIN)
+        self._poller.register(fd)
 
     def listen(self, inlet: Inlet, receiver: Receiver) -> None:
         """Reads the inlet's messages from `receiver`, in place of any earlier one."""
         self._forget(inlet)
         inlet.receiver = receiver
         self._inlets[receiver.fd] = inlet
-        self._epoll.register(receiver.fd, select.EPOLLIN)
+        self._poller.register(receiver.fd)
 
     def close(self) -> None:
         """Closes every receiver."""
         for inlet in list(self._inlets.values()):
             self._forget(inlet)
-        self._epoll.close()
+        self._poller.close()
 
-    def _receive(self, inlet: Inlet) -> Received | None:
+    def _receive(self, inlet: Inlet) -> list[Received]:
         try:
-            return inlet.receiver.receive(inlet.decode) if inlet.receiver else None
+            return inlet.receiver.receive(inlet.decode) if inlet.receiver else []
         except EOFError:
             self._forget(inlet)
-            return None
+            return []
         except msgspec.ValidationError as error:
             raise inlet.type_error(error) from None
 
     def _forget(self, inlet: Inlet) -> None:
         if inlet.receiver:
-            self._epoll.unregister(inlet.receiver.fd)
+            self._poller.unregister(inlet.receiver.fd)
             del self._inlets[inlet.receiver.fd]
             inlet.receiver.close()
             inlet.receiver = None
 
     def _make_calls(self) -> None:
-        os.eventfd_read(self._wakeup_fd)
+        self._poller.acknowledge()
         for _ in range(len(self._calls)):
             self._calls.popleft()()

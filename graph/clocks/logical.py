@@ -11,7 +11,7 @@ from typing import Any
 
 from graph.clocks.clock import FOREVER, Clock
 from graph.links.inlet import Inlet
-from graph.links.socket_link import Receiver, SocketLink
+from graph.links.link import Link, Receiver
 from graph.links.wire import Received
 from graph.plan import Edge, Plan
 from graph.runtime.runner import Runner
@@ -33,10 +33,10 @@ class LogicalClock(Clock):
         self._events: list[tuple[int, int, int, str, int, str, Any]] = []
         self._ranks: dict[str, int] = {}
         self._upstream: dict[str, list[tuple[Receiver, int]]] = {}
-        self._promised: dict[str, dict[SocketLink, int]] = {}
+        self._promised: dict[str, dict[Link, int]] = {}
         self._reported_ns = 0
 
-    def run(self, runners: dict[str, Runner], links: list[tuple[Edge, SocketLink]]) -> None:
+    def run(self, runners: dict[str, Runner], links: list[tuple[Edge, Link]]) -> None:
         self._ranks = {name: runner.rank for name, runner in runners.items()}
         self._upstream = self._trace_upstream()
         for edge, link in links:
@@ -45,7 +45,7 @@ class LogicalClock(Clock):
             took = self._take_instant()
             all_sent = self._promise()
             if not took or self._calls:
-                self._gather(0 if took else -1 if all_sent else RETRY_MS / 1000)
+                self._gather(0 if took else None if all_sent else RETRY_MS / 1000)
 
     def run_until(self, horizon_ns: int) -> None:
         """For a loop that has every actor: takes the events before that time, and returns."""
@@ -112,8 +112,8 @@ class LogicalClock(Clock):
             self._report_progress(progress)
         return all_sent
 
-    def _gather(self, timeout_s: float) -> None:
-        for fd, _ in self._epoll.poll(timeout_s):
+    def _gather(self, timeout_s: float | None) -> None:
+        for fd, _ in self._poller.poll(timeout_s):
             if fd in self._readable:
                 self._readable[fd]()
             else:
@@ -121,8 +121,9 @@ class LogicalClock(Clock):
 
     def _drain(self, inlets: list[Inlet]) -> None:
         for inlet in inlets:
-            while received := self._receive(inlet):
-                self.arrive(inlet, received)
+            while messages := self._receive(inlet):
+                for received in messages:
+                    self.arrive(inlet, received)
 
     def _trace_upstream(self) -> dict[str, list[tuple[Receiver, int]]]:
         """For each actor, the edges from other loops that lead to it, with the least delay on the way."""

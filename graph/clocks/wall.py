@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 
+from graph.clocks.anticipation import Anticipation
 from graph.clocks.clock import Clock
+from graph.clocks.pollers import Events, monotonic_ns
 from graph.links.inlet import Inlet
-from graph.links.socket_link import SocketLink
+from graph.links.link import PORTABLE, Link
 from graph.links.wire import Received
 from graph.plan import Edge, Plan, owner
 from graph.runtime.runner import Runner
@@ -19,7 +21,7 @@ QUEUE_LENGTH = 256
 BLOCKED_MS = 100
 """A sender that has waited this long may be in a cycle of full queues."""
 
-LONGEST_WAIT_S = 3600.0  # The wait for a run with no end would overflow epoll's time-out.
+LONGEST_WAIT_NS = 3600 * SECOND_NS  # The wait for a run with no end would overflow a time-out.
 MAX_STEP_BACK_NS = 500_000  # Standing still for longer in one correction would make a tick late.
 
 
@@ -33,25 +35,33 @@ class WallClock(Clock):
         self._cutoff_ns: int | None = None
         self._runners: dict[str, Runner] = {}
 
-    def run(self, runners: dict[str, Runner], links: list[tuple[Edge, SocketLink]]) -> None:
+    def run(self, runners: dict[str, Runner], links: list[tuple[Edge, Link]]) -> None:
         self._runners = runners
-        timers, pending, inlets, poll = self._timers, self._pending, self._inlets, self._epoll.poll
-        monotonic_ns = time.monotonic_ns
+        timers, pending, inlets = self._timers, self._pending, self._inlets
+        anticipation, anticipated = Anticipation(self._poller), self._worth_anticipating()
         while not self.stopping and (now := monotonic_ns() - self.epoch_ns) < self.horizon_ns:
             due = timers[0][0] if timers else self.horizon_ns
             if pending or due <= now:
-                self._gather(poll(0))
+                self._gather(self._poller.poll(0))
                 self._step()
                 continue
-            events = poll(min((due - now) / SECOND_NS, LONGEST_WAIT_S), len(inlets) + 1)
+            # It seldom changes, so the system's timer is seldom set.
+            latest = now - now % LONGEST_WAIT_NS + LONGEST_WAIT_NS
+            events = anticipation.poll_until(self.epoch_ns + min(due, latest))
             if len(events) != 1 or (inlet := inlets.get(events[0][0])) is None:
                 self._gather(events)
-            elif received := self._receive(inlet):  # The usual case: one message, with none to go before it.
-                now = monotonic_ns() - self.epoch_ns
-                inlet.runner.deliver(now, inlet.edge.input, received[0], received[1])
+            elif len(messages := self._receive(inlet)) == 1:  # The usual case, with none to go before it.
+                arrived_ns = monotonic_ns()
+                now, (envelope, message) = arrived_ns - self.epoch_ns, messages.pop()
+                inlet.runner.deliver(now, inlet.edge.input, envelope, message)
+                del message  # Returns its lease.
                 inlet.taken += 1
-                inlet.waited_ns += now - received[0].sent_ns
-                del received  # Returns its lease.
+                inlet.waited_ns += now - envelope.sent_ns
+                if inlet.edge.sender in anticipated:
+                    anticipation.note(inlet, arrived_ns)
+            else:
+                self._enqueue(inlet, messages)
+                messages.clear()
 
     def correct(self, epoch_ns: int) -> None:
         """Follows the driver's clock. Ours may have to go back, and then it stands still instead."""
@@ -70,7 +80,7 @@ class WallClock(Clock):
         while len(inlet.queue) >= QUEUE_LENGTH and not inlet.runner.busy:
             # One thread cannot wait for itself, so the sender does its reader's work.
             self._deliver(min((other for other in self._pending if other.runner is inlet.runner), key=_age))
-        self._enqueue(inlet, received)
+        self._enqueue(inlet, [received])
 
     def wait_for_room(self, sender: str, room: Callable[[int], bool]) -> bool:
         if self.stopping or self._is_live(sender):
@@ -91,7 +101,11 @@ class WallClock(Clock):
             self._cutoff_ns = now
         inlet = min(self._pending, key=_age, default=None)
         if inlet and (self._cutoff_ns is None or inlet.queue[0][0].sent_ns <= self._cutoff_ns):
+            sent_ns = inlet.queue[0][0].sent_ns
             self._deliver(inlet)
+            # The rest of what that step sent is as old, so there is no need to look for anything older.
+            while inlet.queue and inlet.queue[0][0].sent_ns == sent_ns and not (self._calls or self.stopping):
+                self._deliver(inlet)
         elif self._cutoff_ns is not None:
             self._cutoff_ns = None
             due, _, timer, runner = heapq.heappop(timers)
@@ -107,7 +121,7 @@ class WallClock(Clock):
         inlet.waited_ns += now - envelope.sent_ns
         inlet.runner.deliver(now, inlet.edge.input, envelope, message)
 
-    def _gather(self, events: list[tuple[int, int]]) -> None:
+    def _gather(self, events: Events) -> None:
         """Reads the head of each ready queue. The rest stays in the socket, which is what bounds it."""
         for fd, _ in events:
             if fd in self._readable:
@@ -116,17 +130,26 @@ class WallClock(Clock):
                 self._pull(inlet, 1)
 
     def _pull(self, inlet: Inlet, count: int) -> None:
-        for _ in range(count):
-            if (received := self._receive(inlet)) is None:
-                return
-            self._enqueue(inlet, received)
+        """Reads at least `count` messages, if so many are waiting."""
+        while count > 0 and (messages := self._receive(inlet)):
+            self._enqueue(inlet, messages)
+            count -= len(messages)
 
-    def _enqueue(self, inlet: Inlet, received: Received) -> None:
-        if inlet.queue and inlet.edge.queue == "latest":
-            inlet.queue.clear()
+    def _enqueue(self, inlet: Inlet, messages: list[Received]) -> None:
+        inlet.queue.extend(messages)
+        while len(inlet.queue) > 1 and inlet.edge.queue == "latest":
+            inlet.queue.popleft()
             inlet.dropped += 1
-        inlet.queue.append(received)
-        self._pending.add(inlet)
+        if inlet.queue:
+            self._pending.add(inlet)
+
+    def _worth_anticipating(self) -> set[str]:
+        """The senders in other processes, since a thread that is awake holds up those of its own."""
+        actors = self.plan.actors
+        here = [actors[name] for name in self._runners if name in actors]
+        if PORTABLE or all(actor.page for actor in here):  # Only Linux's timers are exact enough.
+            return set()
+        return {name for name, actor in actors.items() if actor.group != here[0].group}
 
     def _is_live(self, actor: str) -> bool:
         """Whether it is a live device, or a device that is passing on what a live one gave it."""

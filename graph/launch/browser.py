@@ -7,6 +7,7 @@ import sys
 from urllib.parse import urljoin
 
 from graph.launch import qr
+from graph.processes import DETACHED
 
 WARNING = (
     "El navegador avisará que no conoce el certificado, hecho por esta computadora: elige continuar.\n"
@@ -16,6 +17,8 @@ WARNING = (
 
 def has_display() -> bool:
     """Whether a browser could be shown to the user."""
+    if sys.platform != "linux":
+        return "SSH_CONNECTION" not in os.environ
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
@@ -32,7 +35,7 @@ def announce(addresses: str, browse: bool = True) -> None:
         if each.startswith("https:"):
             print(f"{qr.text(each)}\nTeléfono / phone: {each}\n{WARNING}\n", flush=True)
     if browse and has_display():
-        # In a session of its own, so that Ctrl-C leaves the user's browser open.
+        # Detached, so that Ctrl-C leaves the user's browser open.
         quiet = subprocess.DEVNULL
         command = [sys.executable, "-m", "webbrowser", "-t", ticket(address)]
-        subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+        subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, **DETACHED)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from graph.clocks.clock import FOREVER
 from graph.clocks.logical import LEAD_NS
+from graph.clocks.pollers import monotonic_ns
 from graph.launch.hosts import Hosts
 from graph.launch.memory_writer import MemoryWriter
 from graph.launch.monitor_server import MonitorServer
@@ -74,12 +75,12 @@ class Driver:
             self._poll(POLL_S if logical else min(POLL_S, (self._end_ns - now_ns) / SECOND_NS))
             if supervisor.failure:
                 break
-            wall_ns = time.monotonic_ns() - supervisor.epoch_ns
+            wall_ns = monotonic_ns() - supervisor.epoch_ns
             now_ns = min(peer.progress_ns for peer in supervisor.peers.values()) if logical else wall_ns
             self._reporter.show(now_ns if logical else now_ns - COPIES_NS)
             self._reporter.pace(now_ns)
             supervisor.set_horizon(self._horizon_ns(now_ns))
-        clock_ns, wall_s = min(now_ns, self._end_ns), (time.monotonic_ns() - supervisor.epoch_ns) / SECOND_NS
+        clock_ns, wall_s = min(now_ns, self._end_ns), (monotonic_ns() - supervisor.epoch_ns) / SECOND_NS
         self.stop()
         self._reporter.show(FOREVER)
         lasts = {loop: peer.last for loop, peer in supervisor.peers.items() if peer.last}

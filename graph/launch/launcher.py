@@ -17,6 +17,7 @@ from graph.launch.reporter import Reporter
 from graph.links import sockets
 from graph.logs.format import Recording
 from graph.plan import Plan
+from graph.processes import ENDING_SIGNALS
 from graph.storage import destinations
 
 TURN_S = 0.0005  # Python's own 5 ms for each thread would add up to more than a control tick.
@@ -102,6 +103,6 @@ def _take_short_turns(stack: contextlib.ExitStack) -> None:
 
 def _end_on_signals(driver: Driver, stack: contextlib.ExitStack) -> None:
     """Ctrl-C ends the run in good order, and never in the middle of a write."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in ENDING_SIGNALS:
         before = signal.signal(number, driver.interrupt)
         stack.callback(signal.signal, number, before)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from graph import bundle
+from graph.clocks.pollers import monotonic_ns
 from graph.launch.hosts import Hosts, RayActors
 from graph.plan import Plan
 from graph.runtime import control
@@ -85,7 +86,7 @@ class Supervisor:
 
     def go(self) -> None:
         """Makes now the first tick."""
-        self.epoch_ns = time.monotonic_ns()
+        self.epoch_ns = monotonic_ns()
         for peer in self.peers.values():
             self._go(peer)
 
@@ -253,7 +254,7 @@ class Supervisor:
         return self.epoch_ns + self._hosts.machines[group].offset_ns
 
     def _now_ns(self) -> int:
-        return time.monotonic_ns() - self.epoch_ns
+        return monotonic_ns() - self.epoch_ns
 
     def _title(self, group: str) -> str:
         return " with ".join(f'"{name}"' for name in self._plan.members(group))

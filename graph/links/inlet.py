@@ -5,7 +5,7 @@ from collections import deque
 import msgspec
 
 from graph.links import wire
-from graph.links.socket_link import Receiver
+from graph.links.link import Receiver
 from graph.links.wire import Received
 from graph.plan import Edge
 from graph.runtime.runner import Runner

@@ -1,13 +1,14 @@
 """An output port at run time: it puts each message in its envelope and gives it to every link."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from graph.actor import Output
 from graph.links import wire
-from graph.links.shared_memory import BULK_OFFSET, MAX_READERS, Pool, Slot
-from graph.links.socket_link import INLINE_BYTES, SocketLink, Wait
+from graph.links.link import INLINE_BYTES, MAX_READERS, Fanout, Link, Wait
+from graph.links.transport import new_fanout
 from graph.links.wire import PAIR, Buffer, encode
 from schemas.message import Message, MessageId, Queue
 
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
     from graph.runtime.runner import Runner
 
 MAX_CAUSES = 4  # It keeps every envelope small.
+
+BURST_FROM = 8
+BURST_GAP_NS = 100_000
+"""Once a step has sent that many, messages that come within this time of each other are written together."""
 
 Tap = Callable[[str, int, bytes], None]
 """Is given the port, time and packet of each message."""
@@ -37,13 +42,13 @@ class Outlet(Output[Any]):
         self._last: tuple[bytes, bytes, Buffer] | None = None
         self._readers: list[Reader] = []
         self._local: list[Reader] = []
-        self._sockets: list[SocketLink] = []
-        self._loan: memoryview | None = None
-        self._loaned: Slot | None = None
+        self._links: list[Link] = []
+        self._step_ns = self._in_step = self._last_send_ns = self._burst_bytes = 0
+        self._burst: list[bytes] = []
 
     @cached_property
-    def _pool(self) -> Pool:
-        return Pool()
+    def _fanout(self) -> Fanout:
+        return new_fanout()
 
     @property
     def is_read(self) -> bool:
@@ -58,30 +63,33 @@ class Outlet(Output[Any]):
         self._local.append(reader)
         self._readers.append(reader)
 
-    def add_socket(self, queue: Queue, wait: Wait) -> SocketLink:
+    def add_socket(self, queue: Queue, wait: Wait) -> Link:
         """Adds a reader in another loop. The link is broken until it has been offered."""
-        if len(self._sockets) == MAX_READERS:
+        if len(self._links) == MAX_READERS:
             raise ValueError(f'"{self.port}" has more than the limit of {MAX_READERS} readers.')
-        link = SocketLink(queue, self._pool, len(self._sockets), wait)
-        self._sockets.append(link)
+        link = self._fanout.add(queue, wait)
+        self._links.append(link)
         self._readers.append(link.put)
         return link
 
-    def resend(self, link: SocketLink) -> None:
+    def resend(self, link: Link) -> None:
         """Gives a new reader the last message, if its type is retained."""
         if self._last:
             head, fields, body = self._last
             if len(head) + len(fields) + len(body) > INLINE_BYTES:
-                self._share(head + fields, body, None, [link])
+                self._fanout.put_large(head + fields, body, only=link)
             else:
                 link.put(b"".join(self._last))
 
     def loan(self, size: int) -> memoryview:
-        if not self._sockets or size <= INLINE_BYTES:
-            return super().loan(size)
-        self._loaned = self._pool.take(BULK_OFFSET + size, self._loaned)
-        self._loan = self._loaned.view[BULK_OFFSET : BULK_OFFSET + size]
-        return self._loan
+        return self._fanout.loan(size) if self._links and size > INLINE_BYTES else super().loan(size)
+
+    def flush(self) -> None:
+        """Writes what is held of a burst. The runner calls it as the step ends."""
+        if burst := self._burst:
+            self._burst, self._burst_bytes = [], 0
+            for link in self._links:
+                link.put_all(burst)
 
     def send(
         self, message: Any, sensed_ns: int | None = None, causes: Sequence[MessageId] | None = None
@@ -103,34 +111,53 @@ class Outlet(Output[Any]):
                 return
         head, payload = PAIR + encode(envelope), encode(message)
         if len(head) + len(payload) > INLINE_BYTES or self._retained:
-            self._send_in_parts(head, b"", payload, None)
+            self._send_in_parts(head, b"", payload)
             return
         packet = head + payload
-        for put in self._readers:
-            put(packet)
+        if self._in_step >= BURST_FROM and now == self._step_ns:
+            self._add_to_burst(packet)
+        else:
+            for put in self._readers:
+                put(packet)
+            if self._links:
+                self._step_ns, self._in_step = now, self._in_step + 1 if now == self._step_ns else 1
         # The hash and the copy come last, so that they delay no reader.
         self.sequence += 1
         self.hash.add(now, payload)
         if self.tap:
             self.tap(self.port, now, packet)
 
-    def _send_bulk(self, head: bytes, message: Message, field: str) -> None:
-        data, slot = getattr(message, field), None
-        if data is self._loan:
-            slot, self._loan, self._loaned = self._loaned, None, None
-        view = memoryview(data)
-        body = view.cast("B") if view.c_contiguous and view.nbytes else view.tobytes()
-        self._send_in_parts(head, wire.encode_up_to_bulk(message, field, len(body)), body, slot)
+    def _add_to_burst(self, packet: bytes) -> None:
+        if self._burst_bytes + len(packet) > INLINE_BYTES:
+            self.flush()
+        self._burst.append(packet)
+        self._burst_bytes += len(packet)
+        self._sender.has_burst = True
+        before_ns, self._last_send_ns = self._last_send_ns, time.perf_counter_ns()
+        if self._last_send_ns - before_ns > BURST_GAP_NS:
+            self.flush()
+            self._last_send_ns = time.perf_counter_ns()
+        for put in self._local:
+            put(packet)
 
-    def _send_in_parts(self, head: bytes, fields: bytes, body: Buffer, loaned: Slot | None) -> None:
+    def _send_bulk(self, head: bytes, message: Message, field: str) -> None:
+        body = getattr(message, field)
+        if type(body) is not memoryview or not (body.c_contiguous and body.format == "B" and body.ndim == 1):
+            view = memoryview(body)  # A loan is as it should be already, and is known by its identity.
+            body = view.cast("B") if view.c_contiguous and view.nbytes else view.tobytes()
+        self._send_in_parts(head, wire.encode_up_to_bulk(message, field, len(body)), body)
+
+    def _send_in_parts(self, head: bytes, fields: bytes, body: Buffer) -> None:
         size = len(head) + len(fields) + len(body)
         if size > wire.MAX_MESSAGE_BYTES:
             raise ValueError(f"A message of {size} bytes is over the limit of {wire.MAX_MESSAGE_BYTES}.")
         if self._retained:
             self._last = head, fields, bytes(body)
+        if self._burst:
+            self.flush()
         waiting = self._readers
-        if size > INLINE_BYTES and self._sockets:
-            self._share(head + fields, body, loaned, self._sockets)
+        if size > INLINE_BYTES and self._links:
+            self._fanout.put_large(head + fields, body)
             waiting = self._local
         if waiting or self.tap:
             packet = b"".join((head, fields, body))
@@ -140,8 +167,3 @@ class Outlet(Output[Any]):
                 self.tap(self.port, self._sender.now_ns, packet)
         self.sequence += 1
         self.hash.add(self._sender.now_ns, fields, body)
-
-    def _share(self, prefix: bytes, body: Buffer, slot: Slot | None, links: list[SocketLink]) -> None:
-        slot, place = self._pool.place(prefix, body, slot, self._loaned)
-        for link in links:
-            link.lend(slot, place)

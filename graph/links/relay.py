@@ -1,6 +1,6 @@
 """Carries edges and control channels between machines, over CurveZMQ.
 
-A loop only ever sees Unix sockets. Each machine's relay listens at the addresses of the loops, and the
+A loop only ever sees local sockets. Each machine's relay listens at the addresses of the loops, and the
 driver, that are elsewhere, and opens a stream to their machine's relay for each connection. A stream has a
 TCP connection of its own, so a picture never delays a command, and a window of unacknowledged messages, so a
 full queue holds back its sender as it does on one machine. Nothing is sent twice: a stream that breaks
@@ -19,8 +19,8 @@ import zmq.asyncio
 from zmq.auth.asyncio import AsyncioAuthenticator
 
 from graph.links import sockets, wire
-from graph.links.shared_memory import Pool
-from graph.links.socket_link import INLINE_BYTES, Receiver, SocketLink
+from graph.links.link import INLINE_BYTES, Receiver
+from graph.links.transport import new_fanout, receive_offer
 from graph.plan import Plan
 
 DRIVER = ""
@@ -104,9 +104,9 @@ class Relay:
             if route := self._routes.get(name):
                 self._spawn(self._open(connection, name, route), route)
                 return
-            with connection, contextlib.suppress(ValueError):
+            with connection, contextlib.suppress(ConnectionError):
                 if name != DRIVER:
-                    Receiver(connection).close()
+                    receive_offer(connection).close()
 
     async def _open(self, connection: socket.socket, name: str, route: Route) -> None:
         with contextlib.ExitStack() as stack:
@@ -114,7 +114,7 @@ class Relay:
             if name == DRIVER:
                 edge, window, source = None, WINDOW["lossless"], _chunks(connection)
             else:
-                receiver = stack.enter_context(contextlib.closing(Receiver(connection)))
+                receiver = stack.enter_context(contextlib.closing(receive_offer(connection)))
                 edge, window, source = receiver.edge, WINDOW[self._queue(receiver.edge)], _packets(receiver)
             dealer = stack.enter_context(self._socket(zmq.DEALER))
             dealer.curve_serverkey = route.public_key
@@ -182,15 +182,15 @@ class Relay:
         await self._router.send_multipart((peer, CLOSE))
 
     def _edge_sink(self, edge: int, reader: socket.socket, stack: contextlib.ExitStack) -> Sink:
-        pool = Pool()
-        link = SocketLink(self._queue(edge), pool, 0, lambda _: False)
+        fanout = new_fanout()
+        link = fanout.add(self._queue(edge), lambda _: False)
         stack.callback(link.close)
         link.offer(reader, edge)
 
         def send(data: bytes) -> bool:
             if data[:1] != wire.PAIR:
                 return link.promise(msgspec.msgpack.decode(data, type=int))
-            return link.lend(*pool.place(b"", data)) if len(data) > INLINE_BYTES else link.put(data)
+            return fanout.put_large(b"", data) if len(data) > INLINE_BYTES else link.put(data)
 
         async def sink(data: bytes) -> None:
             if data[:1] == wire.PAIR:
@@ -228,8 +228,9 @@ async def _packets(receiver: Receiver) -> AsyncIterator[bytes]:
     loop, promised_ns = asyncio.get_running_loop(), 0
     with contextlib.suppress(EOFError):
         while True:
-            if packet := receiver.receive(bytes):
-                yield packet
+            if packets := receiver.receive(bytes):
+                for packet in packets:
+                    yield packet
             elif receiver.promise_ns > promised_ns:
                 promised_ns = receiver.promise_ns
                 yield wire.encode(promised_ns)

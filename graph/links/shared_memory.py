@@ -9,13 +9,11 @@ import ctypes
 import mmap
 import os
 
+from graph.links.link import MAX_READERS
 from graph.links.wire import Buffer, encode
 
-MAX_READERS = 512
-"""A slot begins with one lease byte for each."""
-
 BULK_OFFSET = 4096
-"""Where bulk data starts in a slot. The packet's head ends here."""
+"""Where bulk data starts in a slot. Each reader's lease byte comes first, and the packet's head ends here."""
 
 MAX_KEPT = 8
 """A reader that keeps more leases than this gets copies, so that it never uses up the sender's slots."""

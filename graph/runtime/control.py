@@ -183,7 +183,7 @@ _decode = msgspec.msgpack.Decoder(
 
 
 class Channel:
-    """Carries control messages both ways over a Unix socket."""
+    """Carries control messages both ways over a local socket."""
 
     def __init__(self, connected: socket.socket) -> None:
         self._socket = connected

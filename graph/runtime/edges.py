@@ -8,8 +8,9 @@ from graph import classes
 from graph.clocks.clock import Clock
 from graph.links import sockets
 from graph.links.inlet import Inlet
+from graph.links.link import Link
 from graph.links.outlet import Outlet
-from graph.links.socket_link import Receiver, SocketLink
+from graph.links.transport import receive_offer
 from graph.plan import REQUESTS, Edge, Plan
 from graph.runtime.runner import Runner
 
@@ -21,12 +22,12 @@ class Edges:
         self.inlets: dict[int, Inlet] = {}
         """By the edge's index in the plan."""
         self._plan, self._clock, self._address, self._listener = plan, clock, address, listener
-        self._outgoing: dict[int, tuple[Outlet, SocketLink, str]] = {}
+        self._outgoing: dict[int, tuple[Outlet, Link, str]] = {}
         self._offered: dict[int, int] = {}
         self._incoming = 0
 
     @property
-    def links(self) -> list[tuple[Edge, SocketLink]]:
+    def links(self) -> list[tuple[Edge, Link]]:
         """The edges that lead to other loops, each with its link."""
         return [(self._plan.edges[index], link) for index, (_, link, _) in self._outgoing.items()]
 
@@ -80,6 +81,6 @@ class Edges:
 
     def _accept_one(self) -> None:
         if offer := sockets.accept(self._listener):
-            with offer, suppress(ValueError):  # The sender died before it had made its offer.
-                receiver = Receiver(offer)
+            with offer, suppress(ConnectionError):  # The sender died before it had made its offer.
+                receiver = receive_offer(offer)
                 self._clock.listen(self.inlets[receiver.edge], receiver)

@@ -57,7 +57,7 @@ class Runner:
         self.name, self.actor, self.executor, self.rank = name, actor, executor, 0
         self.now_ns = self.cpu_ns = self.skipped_ticks = 0
         self.trigger: Envelope | None = None
-        self.busy = self.metered = False
+        self.busy = self.metered = self.has_burst = False
         self.on_step: Callable[[Step], None] | None = None
         self.on_remember: Callable[[bytes], None] = lambda _: None  # A replay stores nothing.
         self.outlets = {port: Outlet(port, kind, self, incarnation) for port, kind in kinds.items()}
@@ -95,6 +95,9 @@ class Runner:
         except Exception as error:
             doing = f"handling {envelope.port} #{envelope.sequence}, {Message.describe(message)}"
             raise self._failure(error, doing) from None
+        finally:
+            if self.has_burst:
+                self._flush()
         self.busy = False
         if began:
             self.cpu_ns += time.thread_time_ns() - began
@@ -147,6 +150,14 @@ class Runner:
             call()
         except Exception as error:
             raise self._failure(error, doing) from None
+        finally:
+            if self.has_burst:
+                self._flush()
+
+    def _flush(self) -> None:
+        self.has_burst = False
+        for outlet in self.outlets.values():
+            outlet.flush()
 
     def _failure(self, error: Exception, doing: str) -> Exception:
         if isinstance(error, InputError | RunError):

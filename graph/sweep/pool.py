@@ -1,7 +1,6 @@
 """Where many runs are made: on a cluster, on this machine's cores, or one by one in this process."""
 
 import contextlib
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +9,7 @@ from graph.cli import options
 from graph.launch import prepare
 from graph.launch.ray import connection, membership, services
 from graph.plan import Plan
+from graph.processes import usable_cores
 from graph.sweep.journal import Journal
 from graph.sweep.tasks import Uploads, run_all, run_here
 
@@ -49,7 +49,7 @@ class Pool:
         prepare.fetch(first, list(first.actors))
         if args.address or membership.current():
             return self._stack.enter_context(connection.connected(args.address, []))
-        cores = args.workers or len(os.sched_getaffinity(0))
+        cores = args.workers or usable_cores()
         return self._stack.enter_context(services.embedded(min(cores, self._most_at_once)))
 
     def close(self) -> None:

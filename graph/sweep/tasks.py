@@ -1,7 +1,7 @@
 """Runs many plans as Ray tasks, each with a key that changes with all that its result depends on."""
 
 import contextlib
-import os
+import socket
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -83,7 +83,7 @@ def run_all(ray: Any, plans: dict[str, Plan], uploads: Uploads, at_once: int) ->
 def run_one(encoded: bytes, pieces: Pieces, source: str) -> Result:
     """The Ray task. It refuses a machine whose code is not the driver's `source`."""
     if versions()[SOURCE] != source:
-        return {"error": f"{os.uname().nodename} has another {SOURCE} than the driver. Install the same."}
+        return {"error": f"{socket.gethostname()} has another {SOURCE} than the driver. Install the same."}
     plan = msgspec.msgpack.decode(encoded, type=Plan)
     if not pieces:
         return run_here(plan)
@@ -105,4 +105,4 @@ def run_here(plan: Plan) -> Result:
     except (InputError, RunError) as error:
         return {"error": str(error)}
     summary = stepper.summary()
-    return {"host": os.uname().nodename} | {key: value for key, value in summary.items() if key != "actors"}
+    return {"host": socket.gethostname()} | {key: value for key, value in summary.items() if key != "actors"}

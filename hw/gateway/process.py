@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from subprocess import PIPE, Popen
 
+from graph.processes import DETACHED
 from hw.gateway import protocol
 from schemas.errors import InputError
 
@@ -18,13 +19,13 @@ def spawn(stack: contextlib.ExitStack, *arguments: object) -> tuple[Popen[str], 
     """Starts `milpies hw …`, which ends when its input closes, and waits for its first line."""
     errors = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     command = [sys.executable, str(ROOT / "run.py"), "hw", *map(str, arguments), "--attached"]
-    process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=errors, text=True, start_new_session=True)
+    process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=errors, encoding="utf-8", **DETACHED)
     assert process.stdin and process.stdout
     stack.callback(process.wait)
     stack.callback(process.stdin.close)
     if not (line := process.stdout.readline()):
         errors.seek(0)
-        raise InputError(errors.read().decode().strip())
+        raise InputError(errors.read().decode(errors="replace").strip())
     return process, line
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -28,6 +29,7 @@ FORGOTTEN_S = 1.0  # When the controller has been silent for this long, another 
 DISARM_S = 1.0  # How long a gateway that is ending goes on telling the firmware to disarm: some forty tries.
 REPORT_S = 0.05  # The longest gap in telemetry, as when the firmware is silent.
 POLL_MS = 5
+NAP_S = 0.001  # About what USB adds to each answer anyway.
 SETTING_UP = Phrase("se está configurando la placa", "the board is being set up")
 TOO_SLOW = Phrase(
     "9,600 baudios no alcanzan para mover patas: usa USB", "9,600 baud is too slow for legs: use USB"
@@ -94,10 +96,17 @@ class Gateway:
         if self._keys:
             self._authenticator.stop()
 
+    def _wait(self) -> None:
+        """For the controller or the board. Only Linux can wait for a serial port and a socket at once."""
+        if sys.platform == "linux":
+            line = [self._uno.line.fileno()] if self._uno.line else []
+            zmq.zmq_poll([(source, zmq.POLLIN) for source in (self._socket, *line)], POLL_MS)
+        elif not self._socket.poll(0):
+            time.sleep(NAP_S)
+
     def _step(self) -> None:
         uno = self._uno
-        sources = [self._socket, uno.line.fileno()] if uno.line else [self._socket]
-        zmq.zmq_poll([(source, zmq.POLLIN) for source in sources], POLL_MS)
+        self._wait()
         uno.set_controlled(self._controlled())  # Before reading, so that late beats cannot hide a silence.
         with contextlib.suppress(zmq.Again):
             for _ in range(64):

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from graph import File
+from graph.processes import DETACHED
 from hw.real_body import RealBody
 from hw.ros2 import protocol
 from hw.ros2.protocol import Arm, Found, Packet, Picture, Refused, Settings, Telemetry, Velocity
@@ -115,7 +116,7 @@ class Ros2Body(RealBody):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
-            start_new_session=True,
+            **DETACHED,
         )
         assert self._bridge.stdout
         self._tell(settings)

@@ -3,6 +3,7 @@
 import errno
 import getpass
 import os
+import sys
 from pathlib import Path
 
 import serial
@@ -52,7 +53,8 @@ def open_port(port: str, baud: int, timeout: float, write_timeout: float | None 
 def check_board(port: str) -> None:
     """Refuses an Arduino with another chip."""
     for listed in list_ports.comports():
-        if listed.device == os.path.realpath(port) and (board := OTHER_CHIPS.get((listed.vid, listed.pid))):
+        board = OTHER_CHIPS.get((listed.vid, listed.pid))
+        if board and listed.device in (port.upper(), os.path.realpath(port)):
             raise InputError(
                 f"{port} is {board}. The firmware needs an ATmega328P, as in an UNO R3 or a Nano."
             )
@@ -61,18 +63,19 @@ def check_board(port: str) -> None:
 def check_access(port: str) -> None:
     """Checks the board and permissions without opening the port, which would reset the board."""
     check_board(port)
-    if not os.access(port, os.R_OK | os.W_OK):
+    if sys.platform != "win32" and not os.access(port, os.R_OK | os.W_OK):
         number = errno.EACCES if Path(port).exists() else errno.ENOENT
         raise InputError(explain_error(port, OSError(number, os.strerror(number))))
 
 
 def explain_error(port: str, error: OSError) -> str:
-    if error.errno == errno.EACCES:
+    if sys.platform == "linux" and error.errno == errno.EACCES:
         group = Path(port).group()
         return (
             f'{port} belongs to the group "{group}", which you are not in. Run '
             f'"sudo usermod -aG {group} {getpass.getuser()}", then log out and in again.'
         )
-    if error.errno in (errno.EAGAIN, errno.EBUSY):
+    # On Windows a port that is in use is denied, and pyserial gives that only as text.
+    if error.errno in (errno.EAGAIN, errno.EBUSY) or "PermissionError" in str(error):
         return f"{port} is in use by another program, such as a gateway or a serial monitor."
     return f"{port} cannot be opened: {os.strerror(error.errno) if error.errno else error}."

@@ -5,8 +5,12 @@ that the launcher's tests have passed on, and `verify` refuses a Ray that lacks 
 """
 
 import contextlib
+import ctypes
+import functools
 import logging
 import pkgutil
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
@@ -34,7 +38,10 @@ UNUSED_AGENTS = ("--dashboard_agent_command", "--runtime_env_agent_command")
 """Two Python processes that delay the start and outlive a killed driver. The raylet insists on a command for
 each, so it gets `IDLE`, which waits until the raylet's pipe closes."""
 
-IDLE = '/bin/sh -c "read _"'
+if sys.platform == "win32":  # There is no such pipe, and Ray's processes end with the driver.
+    IDLE = subprocess.list2cmdline([sys.executable, "-S", "-c", "import time; time.sleep(4e8)"])
+else:
+    IDLE = '/bin/sh -c "read _"'
 
 AGENT_PORTS = ("METRICS_AGENT", "METRICS_EXPORT", "DASHBOARD_AGENT_LISTEN", "RUNTIME_ENV_AGENT")
 """The raylet waits for the agents to write these down. As Ray's own minimal agent does, we write "none"."""
@@ -92,7 +99,8 @@ def patched(ip: str, on_start: Callable[[int], None]) -> Iterator[None]:
             for port in AGENT_PORTS:
                 name = find(f"_raylet.{port}_PORT_NAME")
                 find("_raylet.persist_port")(flags["--session_dir"], flags["--node_id"], name, -1)
-        started = start_process(command, *args, **options)
+        with _ctrl_c_not_inherited():
+            started = start_process(command, *args, **options)
         on_start(started.process.pid)
         return started
 
@@ -101,6 +109,17 @@ def patched(ip: str, on_start: Callable[[int], None]) -> Iterator[None]:
             stack.enter_context(mock.patch(f"ray.{name}"))
         stack.enter_context(mock.patch(f"ray.{OWN_ADDRESS}", return_value=ip))
         stack.enter_context(mock.patch(f"ray.{START_PROCESS}", start))
+        yield
+
+
+@contextlib.contextmanager
+def _ctrl_c_not_inherited() -> Iterator[None]:
+    """Only the driver may get Ctrl-C. Ray sees to that by itself, except on Windows."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "win32":
+            ignore = functools.partial(ctypes.windll.kernel32.SetConsoleCtrlHandler, None)
+            ignore(True)
+            stack.callback(ignore, False)
         yield
 
 

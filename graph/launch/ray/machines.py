@@ -9,6 +9,7 @@ from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from graph.clocks.pollers import monotonic_ns
 from graph.launch import prepare, upload
 from graph.launch.hosts import Machine
 from graph.launch.ray import connection
@@ -194,8 +195,8 @@ class ClusterMachine(Machine):
         return fetched
 
     def _read_clock(self, timeout_s: float) -> None:
-        asked_ns = time.monotonic_ns()
+        asked_ns = monotonic_ns()
         theirs_ns = self.ask(self.agent.read_clock_ns.remote(), timeout_s)
-        round_trip_ns = time.monotonic_ns() - asked_ns
+        round_trip_ns = monotonic_ns() - asked_ns
         self._samples.append((round_trip_ns, theirs_ns - asked_ns - round_trip_ns // 2))
         self.offset_ns = 0 if self._ours else min(self._samples)[1]

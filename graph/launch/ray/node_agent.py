@@ -2,12 +2,12 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
+from graph.clocks.pollers import monotonic_ns
 from graph.launch import prepare, upload
 from graph.launch.ray import workers
 from graph.launch.ray.services import temporary_folder
@@ -49,7 +49,7 @@ class NodeAgent:
         self._in_loop(lambda: self._relay.set_routes(routes))
 
     def read_clock_ns(self) -> int:
-        return time.monotonic_ns()
+        return monotonic_ns()
 
     def kill(self, pid: int) -> None:
         workers.kill(pid)

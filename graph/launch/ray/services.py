@@ -14,7 +14,8 @@ from unittest import mock
 
 import psutil
 
-from graph.launch.ray import internals
+from graph.launch.ray import cleanup, internals
+from graph.processes import DETACHED
 from schemas.errors import RunError
 
 LOOPBACK = "127.0.0.1"
@@ -29,19 +30,8 @@ ENVIRONMENT = {
 _TOKEN = secrets.token_hex(32)  # Ray reads it once in a process, however many runs that makes.
 NODE_OPTIONS: dict[str, Any] = {"num_gpus": 0, "include_dashboard": False}
 OBJECT_STORE_BYTES = 80 << 20  # Ray's least. Messages never use it.
-MAX_TEMP_PATH = 24  # Ray puts sockets deep under it, and their paths have 107 bytes, in ASCII.
+MAX_TEMP_PATH = 24  # Ray puts Unix sockets deep under it, whose paths have about 107 bytes, in ASCII.
 KILL_S = 5.0  # For killed processes to end.
-
-CLEANUP_SCRIPT = r"""
-read -r _
-for environment in $(grep -lsxzF "MILPIES_RAY=$0" /proc/[0-9]*/environ); do
-  kill -KILL "$(echo "$environment" | cut -d/ -f3)"
-done
-sleep 1
-rm -rf -- "$0"
-"""
-"""Outlives a killed driver. When its input closes, it ends the workers that Ray was still starting, which
-bear this run's mark, and removes Ray's folder."""
 
 
 @contextlib.contextmanager
@@ -52,7 +42,7 @@ def contained(ip: str, environment: dict[str, str]) -> Iterator[tuple[Any, str]]
     path += filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     with temporary_folder() as folder:
         settings = {
-            "MILPIES_RAY": folder,
+            cleanup.MARK: folder,
             "PYTHONPATH": os.pathsep.join(path),
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0" if ip == LOOPBACK else "1",  # "0" keeps to loopback.
         }
@@ -106,12 +96,13 @@ def _is_alive(process: psutil.Process) -> bool:
 def temporary_folder() -> Iterator[str]:
     """Yields a folder that is removed even if this process is killed."""
     usual = tempfile.gettempdir()
-    under = usual if len(usual) <= MAX_TEMP_PATH and usual.isascii() else "/tmp"
+    fits = sys.platform == "win32" or (len(usual) <= MAX_TEMP_PATH and usual.isascii())
+    under = usual if fits else "/tmp"
     with tempfile.TemporaryDirectory(prefix="milpies", dir=under, ignore_cleanup_errors=True) as folder:
         quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        command = ["/bin/sh", "-c", CLEANUP_SCRIPT, folder]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, **quiet) as cleanup:
+        command = [sys.executable, "-P", cleanup.__file__, folder]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, **quiet, **DETACHED) as cleaner:
             try:
                 yield folder
             finally:
-                cleanup.kill()
+                cleaner.kill()

@@ -3,23 +3,22 @@
 import contextlib
 import io
 import os
-import signal
 import sys
 import threading
 
+import psutil
+
 from graph.classes import find
+from graph.processes import lower_priority
 from graph.runtime import control
 from graph.runtime.loop import Loop
 from graph.runtime.outbox import Outbox
 
-SLOW_NICENESS = 5
-"""A process of slow actors yields the processor to those that keep time, and so to any other program."""
-
 
 def kill(pid: int) -> None:
     """Ends a worker on this machine, even one that hangs."""
-    with contextlib.suppress(ProcessLookupError):
-        os.kill(pid, signal.SIGKILL)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        psutil.Process(pid).kill()
 
 
 class Worker:
@@ -40,7 +39,7 @@ def _prepare_thread(loop: Loop) -> None:
     sys.stdout, sys.stderr = _Forward(loop.outbox, error=False), _Forward(loop.outbox, error=True)
     here = [find(actor.use) for actor in loop.plan.members(loop.group).values()]
     if not loop.plan.logical and all(each.slow and not each.urgent for each in here):
-        os.nice(SLOW_NICENESS)  # On Linux, of this thread and those that it starts.
+        lower_priority()  # Actors that keep time then go first, and so does any other program.
 
 
 class _Forward(io.TextIOBase):

@@ -10,7 +10,7 @@ from graph.launch import launcher
 from graph.links import wire
 from graph.links.outlet import Outlet
 from graph.links.shared_memory import MAX_KEPT
-from graph.links.socket_link import MAX_LEASES, Receiver
+from graph.links.unix_link import MAX_LEASES, UnixReceiver
 from schemas.media import Image
 
 LARGE = 100_000
@@ -28,14 +28,15 @@ class Wired:
         near, far = socket.socketpair()
         with near, far:
             link.offer(near, 0)
-            return Receiver(far)
+            return UnixReceiver(far)
 
     def send(self, value, size=LARGE):
         self.outlet.send(Image(value, 1, np.full(size, value % 256, np.uint8).data))
+        self.outlet.flush()
 
     def take(self, reader=0):
         received = self.readers[reader].receive(wire.decoder(Image))
-        return received and received[1]
+        return received[0][1] if received else None
 
 
 def is_whole(image):
@@ -46,7 +47,7 @@ def is_whole(image):
 def test_the_wire_is_standard_msgpack_at_every_size(size):
     wired = Wired("lossless")
     wired.send(3, size)
-    packet = wired.readers[0].receive(bytes)
+    [packet] = wired.readers[0].receive(bytes)
     expected = [["camera.images", 0, 0, 7, 7, []], {"width_px": 3, "height_px": 1, "rgb": b"\3" * size}]
     assert packet == msgpack.packb(expected)
 
@@ -59,7 +60,7 @@ def test_a_slow_reader_of_latest_gets_the_newest(size):
     assert wired.take().width_px == 499
     assert wired.take() is None
     assert wired.links[0].dropped == 499
-    assert len(wired.outlet._pool.slots) <= 2
+    assert len(wired.outlet._fanout.pool.slots) <= 2
 
 
 def test_a_frame_is_written_once_for_four_readers_and_is_read_only():
@@ -67,7 +68,7 @@ def test_a_frame_is_written_once_for_four_readers_and_is_read_only():
     wired.send(1)
     images = [wired.take(reader) for reader in range(4)]
     assert all(is_whole(image) and image.rgb.readonly for image in images)
-    assert len(wired.outlet._pool.slots) == 1
+    assert len(wired.outlet._fanout.pool.slots) == 1
 
 
 def test_a_loan_is_sent_with_no_copy():
@@ -87,7 +88,7 @@ def test_a_kept_view_never_changes_and_holds_up_nobody():
         kept.append(np.frombuffer(wired.take(0).rgb, np.uint8)[10:])
         assert is_whole(wired.take(1))
     assert [set(view) for view in kept] == [{value} for value in range(100)]
-    assert len(wired.outlet._pool.slots) <= MAX_KEPT + 1
+    assert len(wired.outlet._fanout.pool.slots) <= MAX_KEPT + 1
 
 
 @pytest.mark.parametrize("queue", ["latest", "lossless"])
@@ -104,7 +105,7 @@ def test_a_dead_reader_holds_up_nobody_and_its_successor_gets_whole_messages(que
     wired.send(100)
     assert (image := wired.take(0)).width_px == 100
     assert is_whole(image)
-    assert len(wired.outlet._pool.slots) <= 4
+    assert len(wired.outlet._fanout.pool.slots) <= 4
 
 
 @pytest.mark.parametrize("size", [10, LARGE])
@@ -115,7 +116,7 @@ def test_a_sender_that_will_not_wait_counts_its_drops_and_leaves_a_gap(size):
     taken = [image.width_px for image in iter(wired.take, None)]
     assert taken == list(range(2000 - wired.links[0].dropped))
     assert 0 < len(taken) < 2000
-    assert len(wired.outlet._pool.slots) <= MAX_LEASES + 1
+    assert len(wired.outlet._fanout.pool.slots) <= MAX_LEASES + 1
 
 
 @pytest.fixture(params=["one loop", "a loop each"])

@@ -11,7 +11,7 @@ import zmq.asyncio
 
 from graph.links import relay, sockets, wire
 from graph.links.outlet import Outlet
-from graph.links.socket_link import Receiver
+from graph.links.transport import receive_offer
 from graph.plan import ActorPlan, Edge, Plan
 from schemas.media import Text
 
@@ -37,13 +37,13 @@ class Pair:
         self.listener.setblocking(False)
         offer, _ = await asyncio.get_running_loop().sock_accept(self.listener)
         with offer:
-            return Receiver(offer)
+            return receive_offer(offer)
 
     async def carry(self, receiver, text):
         self.outlet.send(Text(text))
         while not (received := receiver.receive(wire.decoder(Text))):
             await asyncio.sleep(0.01)
-        return received[1].text
+        return received[0][1].text
 
     async def close(self):
         """In a run, a relay ends with its process."""

@@ -1,44 +1,44 @@
-"""An edge between two processes: a Unix socket that keeps messages whole.
+"""`graph.links.link` for Linux: a Unix socket that keeps messages whole, and shared memory.
 
-Three things cross it, each as msgpack: a packet, the place of a large packet in shared memory, and on the
-logical clock a promise (an integer time).
+Four things cross it, each as msgpack: a packet, an array of packets, the place of a large packet in shared
+memory, and a promise.
 """
 
 import os
 import select
 import socket
+import struct
+import sys
 from collections.abc import Callable
-from typing import TypeVar
 
 import msgspec
 
-from graph.links.shared_memory import Borrower, Pool, Slot
+from graph.links.link import INLINE_BYTES, Link, T, Wait
+from graph.links.shared_memory import BULK_OFFSET, Borrower, Pool, Slot
 from graph.links.wire import PAIR, Buffer, encode
 from schemas.message import Queue
-
-INLINE_BYTES = 16 << 10
-"""A larger packet goes through shared memory."""
 
 MAX_LEASES = 16
 """A lossless queue is full when its reader holds this many slots, or when the socket's buffer is."""
 
-_PACKET, _PLACE = PAIR[0], 0x94  # Their first bytes: msgpack's for arrays of two and of four.
+_PACKET, _PLACE, _BURST = PAIR[0], 0x94, 0xDC
+"""Their first bytes: msgpack's for arrays of two, of four, and of a length that follows."""
+
+_BURST_HEAD = struct.Struct(">BH")
+_READ_BYTES = INLINE_BYTES + _BURST_HEAD.size
 _decode = msgspec.msgpack.decode
+_split = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
 
-T = TypeVar("T")
-Wait = Callable[[Callable[[int], bool]], bool]
-"""What a sender does about a full queue. It is given a function that waits some milliseconds for room, and
-returns whether to try again; if not, the message is dropped."""
+assert sys.platform == "linux"
 
 
-class SocketLink:
+class UnixLink:
     """The sender's end. `reader` is the index of its lease in each of the pool's slots."""
 
     def __init__(self, queue: Queue, pool: Pool, reader: int, wait: Wait) -> None:
         self.dropped = 0
         self._latest, self._pool, self._reader, self._wait = queue == "latest", pool, reader, wait
         self.broken = True
-        """It has no reader, yet or any longer, and drops what it is given."""
 
     def offer(self, to: socket.socket, edge: int) -> None:
         """Hands the reader its end. A reader that had an earlier one is gone, and its leases with it."""
@@ -56,7 +56,6 @@ class SocketLink:
             self._far_end.close()
 
     def put(self, packet: bytes) -> bool:
-        """Returns whether the packet was queued."""
         while not self.broken:
             if self._latest and self._unread.poll(0):
                 self._take_back()
@@ -70,6 +69,13 @@ class SocketLink:
                 self.close()
         self.dropped += 1
         return False
+
+    def put_all(self, packets: list[bytes]) -> None:
+        if self._latest:
+            self.put(packets[-1])
+        elif self.put(_BURST_HEAD.pack(_BURST, len(packets)) + b"".join(packets)):
+            return
+        self.dropped += len(packets) - 1
 
     def lend(self, slot: Slot, place: bytes) -> bool:
         """Like `put`, for a packet that is at `place` in `slot`."""
@@ -85,7 +91,6 @@ class SocketLink:
         return queued
 
     def promise(self, time_ns: int) -> bool:
-        """Never blocks: returns whether it was sent."""
         try:
             if not self.broken:
                 self._socket.send(encode(time_ns))
@@ -96,7 +101,6 @@ class SocketLink:
         return True
 
     def close(self) -> None:
-        """Breaks the link, until the next `offer`."""
         if not self.broken:
             self.broken = True
             self._socket.close()
@@ -125,28 +129,59 @@ class SocketLink:
         return False
 
 
-class Receiver:
-    """The reader's end of a `SocketLink`."""
+class UnixFanout:
+    """Writes a large packet once, to shared memory, and lends it to each reader."""
+
+    def __init__(self) -> None:
+        self.pool = Pool()
+        self._links: list[UnixLink] = []
+        self._loan: memoryview | None = None
+        self._loaned: Slot | None = None
+
+    def add(self, queue: Queue, wait: Wait) -> Link:
+        self._links.append(UnixLink(queue, self.pool, len(self._links), wait))
+        return self._links[-1]
+
+    def loan(self, size: int) -> memoryview:
+        self._loaned = self.pool.take(BULK_OFFSET + size, self._loaned)
+        self._loan = self._loaned.view[BULK_OFFSET : BULK_OFFSET + size]
+        return self._loan
+
+    def put_large(self, prefix: bytes, body: Buffer, only: Link | None = None) -> bool:
+        loaned = None
+        if body is self._loan:
+            loaned, self._loan, self._loaned = self._loaned, None, None
+        slot, place = self.pool.place(prefix, body, loaned, self._loaned)
+        queued = [link.lend(slot, place) for link in self._links if only is None or link is only]
+        return all(queued)
+
+
+class UnixReceiver:
+    """The reader's end of a `UnixLink`."""
 
     def __init__(self, offer: socket.socket) -> None:
-        data, (self.fd, pool_fd), _, _ = socket.recv_fds(offer, 64, 2)
+        data, descriptors, _, _ = socket.recv_fds(offer, 64, 2)
+        if len(descriptors) < 2:
+            raise ConnectionResetError
+        self.fd, pool_fd = descriptors
         self.edge, reader = _decode(data)
         self.promise_ns = 0
         self._borrower = Borrower(pool_fd, reader)
 
-    def receive(self, decode: Callable[[Buffer], T]) -> T | None:
-        """The next message, if there is one. Raises `EOFError` once the sender is gone."""
+    def receive(self, decode: Callable[[Buffer], T]) -> list[T]:
         while True:
             try:
-                data = os.read(self.fd, INLINE_BYTES)
+                data = os.read(self.fd, _READ_BYTES)
             except BlockingIOError:
-                return None
+                return []
             if not data:
                 raise EOFError
             if data[0] == _PACKET:
-                return decode(data)
+                return [decode(data)]
             if data[0] == _PLACE:
-                return decode(self._borrower.borrow(*_decode(data)))
+                return [decode(self._borrower.borrow(*_decode(data)))]
+            if data[0] == _BURST:
+                return list(map(decode, _split(data)))
             self.promise_ns = _decode(data)
 
     def close(self) -> None:
