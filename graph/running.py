@@ -9,6 +9,7 @@ import msgspec
 
 from graph.links import sockets, wire
 from graph.runtime import control
+from graph.storage import learned
 from schemas.message import SECOND_NS, Message
 
 ANSWER_S = 1.0  # A loop that takes longer to report is down.
@@ -87,10 +88,19 @@ def drivers() -> Iterator[tuple[int, control.Channel]]:
 
 def tell(target: str, message: Message) -> int:
     """Sends `message` to `actor.input` in every run that wires it to `requests`, and returns how many."""
+    return _request(control.Request(target, wire.encode(message)))
+
+
+def teach(target: str, lesson: Message) -> int:
+    """Like `tell`, for what has just been stored. It reaches only the runs that share this learned data."""
+    return _request(control.Request(target, wire.encode(lesson), str(learned.root())))
+
+
+def _request(request: control.Request) -> int:
     taken = 0
     for _, channel in drivers():
         (time_out := threading.Timer(TELL_S, channel.hang_up)).start()  # A long message fills the socket.
-        channel.send(control.Request(target, wire.encode(message)))
+        channel.send(request)
         time_out.cancel()
         if channel.poll(TELL_S) and isinstance(channel.receive(), control.Ready):
             taken += 1

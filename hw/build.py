@@ -10,6 +10,7 @@ import hashlib
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -47,6 +48,8 @@ def compile_firmware() -> Path:
 
 def rig() -> Path:
     """The program that runs the firmware on simavr."""
+    if sys.platform != "linux":
+        raise InputError("The emulated UNO needs Linux. Use the simulated body, or a real board.")
     return _compile(RIG, "cc", ["-O2", "-lsimavr", "-lm"], "gcc libsimavr-dev libelf-dev")
 
 

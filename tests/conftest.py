@@ -9,15 +9,31 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from actors import models
 from graph.api import use_one_thread
 
 use_one_thread()
 for display in ("DISPLAY", "WAYLAND_DISPLAY"):  # Or every run would open a browser.
     os.environ.pop(display, None)
+os.environ["SSH_CONNECTION"] = "none"  # The same, on Windows and macOS.
+os.environ.setdefault("MILPIES_MODELS", str(models.store()))  # On Windows it would move with the data.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+
+REAL_TIME = (
+    "tests/actors/capture/",
+    "tests/actors/console/",
+    "tests/graph/launch/",
+    "tests/graph/links/",
+    "tests/hw/",
+)
+SLOW = (
+    "tests/actors/perception/test_objects.py",
+    "tests/actors/signs/test_word_signs.py",
+    "tests/sim/test_house.py",
+)
 
 
 @functools.cache
@@ -26,7 +42,9 @@ def missing_groups():
     missing = {}
     if not Path(os.environ.get("MILPIES_DATA", ""), "signs").is_dir():
         missing["data"] = "MILPIES_DATA does not name the folder of recordings"
-    if absent := [tool for tool in ("strace", "ip", "git", "unshare") if not shutil.which(tool)]:
+    if sys.platform != "linux":
+        missing["system"] = "they need Linux"
+    elif absent := [tool for tool in ("strace", "ip", "git", "unshare") if not shutil.which(tool)]:
         missing["system"] = f"{' and '.join(absent)} must be installed"
     elif subprocess.run(["unshare", "--net", "--map-root-user", "true"], capture_output=True).returncode:
         missing["system"] = "this user may not make a network namespace"
@@ -54,7 +72,13 @@ def pytest_addoption(parser):
     parser.addoption("--require-all", action="store_true", help="fail rather than leave a group out")
 
 
+@pytest.hookimpl(tryfirst=True)  # Before -m selects.
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.nodeid.startswith(REAL_TIME):
+            item.add_marker(pytest.mark.real_time)
+        if item.nodeid.startswith(SLOW) or item.get_closest_marker("real_time"):
+            item.add_marker(pytest.mark.slow)
     for group, reason in missing_groups().items():
         if config.getoption("--require-all"):
             raise pytest.UsageError(f'The "{group}" tests cannot run: {reason}.')
@@ -72,6 +96,7 @@ def pytest_terminal_summary(terminalreporter):
 def private_learned_data(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("learned")))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", os.environ["XDG_DATA_HOME"])
 
 
 @pytest.fixture(scope="session")
@@ -86,7 +111,7 @@ class Milpies:
 
     def __call__(self, *arguments, status=0, **options):
         command = [*self.command, *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
         assert done.returncode == status, done.stdout + done.stderr
         assert status != 2 or "Traceback" not in done.stderr
         return done

@@ -104,6 +104,7 @@ def run(block, folder):
     return printed
 
 
+@pytest.mark.real_time
 @pytest.mark.parametrize(("name", "text"), list(examples()))
 def test_its_commands(name, text, users_files, tmp_path):
     printed = ""
@@ -136,6 +137,7 @@ def test_the_tutorial_needs_no_posix_shell():
             assert not re.search(r"[*<>|&;,'\\]", re.sub(r'"[^"]*"', "", line)), line
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["python", "laboratory"])
 def test_its_python_examples_run_in_order(name, tmp_path):
     blocks = BLOCK.findall(read(ROOT / f"docs/{name}.md"))

@@ -31,6 +31,7 @@ def walk_then_stop(data):
 
 
 @pytest.mark.data
+@pytest.mark.real_time
 def test_a_real_word_and_a_real_sign_on_ray_and_the_wall_clock(walk_then_stop, milpies, tmp_path):
     run = milpies.json(*walk_then_stop, "--record", tmp_path / "run.mcap")
     assert actions(run) == ["forward", "stop"]
@@ -72,7 +73,7 @@ def test_each_direction(channel, word, letter, action, field, sign, least, data,
 @pytest.fixture(scope="module")
 def demo(milpies, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    environment = os.environ | {"XDG_DATA_HOME": str(folder)}
+    environment = os.environ | dict.fromkeys(("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(folder))
     return folder / "demo.mcap", milpies.json(
         "demo", *QUICK, "--record", folder / "demo.mcap", env=environment
     )
@@ -94,7 +95,7 @@ def test_why_names_the_word_sign_or_sighting(at_s, cause, demo, milpies):
 
 def test_the_demos_plot_and_foxglove_export(demo, milpies, tmp_path):
     milpies("log", "plot", demo[0], "--out", tmp_path / "demo.svg")
-    assert all(name in (tmp_path / "demo.svg").read_text() for name in format.load("demo").graph.plot)
+    assert all(name in (tmp_path / "demo.svg").read_text("utf-8") for name in format.load("demo").graph.plot)
     milpies("log", "export", demo[0], "--format", "foxglove", "--port", "body.truth", "--out", tmp_path)
     assert b"foxglove.PoseInFrame" in (tmp_path / "foxglove.mcap").read_bytes()
 

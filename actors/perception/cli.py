@@ -83,7 +83,7 @@ def _forget(options: argparse.Namespace) -> None:
 
 
 def _announce(lesson: Lesson) -> None:
-    told = running.tell("perception.lessons", lesson)
+    told = running.teach("perception.lessons", lesson)
     done = f'Learned "{lesson.name}" as {lesson.valence}' if lesson.valence else f'Forgot "{lesson.name}"'
     print(f"{done}, also in {told} running graph(s)." if told else f"{done}.")
 

@@ -40,6 +40,8 @@ def cluster(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     for sub, call in ((start, _start), (join, _join), (status, _status), (leave, _leave)):
         sub.set_defaults(call=call)
     args = parser.parse_args(arguments)
+    if sys.platform != "linux":
+        raise InputError("A cluster's machines must run Linux. Graphs and sweeps run here without one.")
     if args.call is _status:
         _status(args)
     else:

@@ -7,6 +7,7 @@ from graph.launch.supervisor import CONNECTED, Supervisor
 from graph.plan import REQUESTS, Plan
 from graph.runtime import control
 from graph.runtime.outbox import Outbox
+from graph.storage import learned
 
 
 class MonitorServer:
@@ -14,7 +15,7 @@ class MonitorServer:
 
     def __init__(self, plan: Plan, supervisor: Supervisor, recording: bool) -> None:
         self.open = False
-        self._recording = recording
+        self._recording, self._learned = recording, str(learned.root())
         self._plan, self._supervisor = plan, supervisor
         self._watchers: dict[control.Channel, tuple[Outbox, control.Subscribe]] = {}
 
@@ -70,7 +71,11 @@ class MonitorServer:
 
     def _forward(self, request: control.Request) -> bool:
         port = f"{REQUESTS}.{request.port}"
-        if self._plan.logical or port not in self._plan.ports:
+        if (
+            self._plan.logical
+            or port not in self._plan.ports
+            or request.learned_in not in ("", self._learned)
+        ):
             return False
         try:
             msgspec.msgpack.decode(request.payload, type=classes.find(self._plan.ports[port].kind))

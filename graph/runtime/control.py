@@ -100,6 +100,8 @@ class Request(ControlMessage):
 
     port: str
     payload: bytes
+    learned_in: str = ""
+    """Of a lesson, the folder that it was stored in. A run that learns in another takes no notice."""
 
 
 class Batch(ControlMessage):

@@ -25,11 +25,16 @@ class DamagedError(InputError):
         self.where, self.cause = where, cause
 
 
+def root() -> Path:
+    """The folder of all that is learned."""
+    return platformdirs.user_data_path("milpies")
+
+
 def path(key: str) -> Path:
     """The file that holds the state named `key`."""
     if not re.fullmatch(r"\w[\w .-]*(/\w[\w .-]*)?", key):
         raise InputError(f'"{key}" cannot name learned data. Use letters, digits, spaces, "-" and "_".')
-    return platformdirs.user_data_path("milpies") / f"{key}.msgpack"
+    return root() / f"{key}.msgpack"
 
 
 def load(key: str) -> bytes | None:
@@ -44,7 +49,7 @@ def load(key: str) -> bytes | None:
 
 def names(folder: str) -> list[str]:
     """The last part of each key that begins with `folder/`."""
-    return sorted(file.stem for file in (platformdirs.user_data_path("milpies") / folder).glob("*.msgpack"))
+    return sorted(file.stem for file in (root() / folder).glob("*.msgpack"))
 
 
 def update(key: str, change: Callable[[bytes | None], bytes], fallback: bytes | None = None) -> bytes:

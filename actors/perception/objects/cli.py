@@ -127,7 +127,7 @@ def _forget(options: argparse.Namespace) -> None:
 def _keep(lesson: ThingLesson) -> str:
     """Stores it and tells the running graphs. Returns the end of a sentence that says so."""
     learned.update(OBJECTS_KEY, lambda stored: store.updated(stored, lesson))
-    told = running.tell("objects.lessons", lesson)
+    told = running.teach("objects.lessons", lesson)
     return f", also in {told} running graph(s)" if told else ""
 
 

@@ -62,7 +62,7 @@ def store(request: Enrolment) -> None:
     """In the profile, and in every running graph."""
     key = profile_key("signs", request.profile)
     learned.update(key, lambda stored: profile.enrolled(stored, key, request))
-    running.tell("signs.requests", request)
+    running.teach("signs.requests", request)
     names = (*request.lessons, *request.words)
     verb, names = ("forgot", request.forget) if request.forget else ("learned", names)
     print(f'The profile "{request.profile}" {verb} {", ".join(names) or "nothing"}.')

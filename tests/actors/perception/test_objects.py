@@ -81,6 +81,7 @@ def test_teach_find_name_and_forget(milpies, photos, tmp_path):
 
 
 @pytest.mark.data
+@pytest.mark.real_time
 def test_a_running_robot_learns_it_at_once_and_a_suspended_one_holds_nothing_up(milpies, photos):
     command = [*milpies.command, "robot", "--local", "--headless", "--world", "empty", "--duration", "120"]
     with subprocess.Popen([*command, "--say", "sube@0.5"], stdout=subprocess.PIPE, text=True) as run:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
@@ -140,6 +141,8 @@ def test_a_request_reaches_a_running_graph_and_its_log(write_graph, start, milpi
     process = start(path, "--local", "--record", log)
     number = classes.find(f"{TOYS}:Number")
     assert running.tell("pupil_of_this_test.numbers", number("no number")) == 0
+    with mock.patch.dict(os.environ, XDG_DATA_HOME="/another/folder"):
+        assert running.teach("pupil_of_this_test.numbers", number(4)) == 0
     assert running.tell("pupil_of_this_test.numbers", number(5)) == 1
     assert "value=5" in process.stdout.readline()
     process.send_signal(signal.SIGTERM)
