@@ -28,7 +28,7 @@ def call(commands: dict[str, tuple[str, str]], default: str, arguments: list[str
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's "&" leaves it ignored.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if sys.platform == "win32":
-        arguments = _expand_wildcards(arguments)
+        arguments = expand_wildcards(arguments)
         for stream in (sys.stdout, sys.stderr):  # A file or a pipe would get the old code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     if arguments == ["--version"]:
@@ -73,7 +73,7 @@ def call(commands: dict[str, tuple[str, str]], default: str, arguments: list[str
         return INTERRUPTED
 
 
-def _expand_wildcards(arguments: list[str]) -> list[str]:
+def expand_wildcards(arguments: list[str]) -> list[str]:
     """As a POSIX shell does with `*.jpg`. Windows leaves that to each program."""
     expanded = []
     for argument in arguments:

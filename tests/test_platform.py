@@ -1,0 +1,75 @@
+"""What depends on the operating system. `.ci/platforms` runs this and the main job wherever it can."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import urllib.request
+
+import pytest
+from websockets.sync.client import connect
+
+from graph.cli.dispatch import expand_wildcards
+from graph.processes import DETACHED
+
+WAIT_S = 120
+
+
+@pytest.mark.real_time
+@pytest.mark.parametrize("where", [[], ["--local"]])
+def test_an_order_from_the_console_while_top_watches(where, milpies, tmp_path):
+    log = tmp_path / "mañana.mcap"
+    command = [*milpies.command, "robot", "--world", "empty", *where, "--record", log, "--json"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*command, "--duration", "12"], encoding="utf-8", **pipes, **DETACHED) as run:
+        try:
+            address = next(found[0] for line in run.stderr if (found := re.search(r"http://\S+", line)))
+            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            assert "Milpiés" in opener.open(address, timeout=WAIT_S).read().decode()
+            with connect(address.replace("http", "ws") + "socket", proxy=None) as page:
+                page.send(json.dumps({"do": "say", "text": "sube"}))
+                deadline, reply = time.monotonic() + WAIT_S, ""
+                while "subir" not in reply and time.monotonic() < deadline:
+                    page.send(json.dumps({"do": "seen", "value": "operate"}))
+                    reply = json.loads(page.recv(WAIT_S))["regions"].get("reply", "")
+            assert milpies.json("top", "--count", 1, "--pid", run.pid)["cpg"]["out_hz"] > 0
+            run.send_signal(signal.CTRL_BREAK_EVENT if sys.platform == "win32" else signal.SIGINT)
+            out, errors = run.communicate(timeout=WAIT_S)
+        finally:
+            run.kill()
+    assert run.returncode == 0 and "Traceback" not in errors, errors
+    assert [each["action"] for each in json.loads(out)["commands"]] == ["raise"]
+    assert milpies.json("replay", log, "--headless")["matches"]
+
+
+def test_an_actor_of_ones_own_in_a_folder_with_an_accent_and_a_space(milpies, tmp_path):
+    (folder := tmp_path / "José Peña").mkdir()
+    milpies("new", "mine", cwd=folder)
+    [graph] = folder.rglob("*.yaml")
+    on_ray, local = (milpies.json(graph, "--fast", "--duration", 1, *where) for where in ([], ["--local"]))
+    assert on_ray["digest"] == local["digest"]
+
+
+def test_a_sweep_on_ray(milpies, tmp_path):
+    milpies("sweep", "gait", "--duration", 2, "--vary", "cpg.frequency_hz=1,2", "--out", tmp_path / "swept")
+    assert len((tmp_path / "swept/results.csv").read_text("utf-8-sig").splitlines()) == 3
+
+
+def test_wildcards_name_files_and_other_arguments_stay(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("b[1].jpg", "a[1].jpg", "x"):
+        (tmp_path / name).touch()
+    assert expand_wildcards(["*[1].jpg", "?", "2*3"]) == ["a[1].jpg", "b[1].jpg", "?", "2*3"]
+
+
+@pytest.mark.real_time
+@pytest.mark.skipif(
+    "MILPIES_TEST_PORT" not in os.environ, reason=".ci/platforms gives Wine a port with a car"
+)
+def test_a_car_on_a_serial_port(milpies):
+    body = "--robot", "car", "--body", "hw", "--port", os.environ["MILPIES_TEST_PORT"], "--arm", "--headless"
+    run = milpies.json("robot", *body, "--say", "avanza medio metro y luego gira a la izquierda@1")
+    assert [each["outcome"] for each in run["commands"]] == ["done", "done"]
