@@ -18,7 +18,7 @@ SETTLED_M = 0.002
 PHASES = 10  # Moments, spread over a cycle of the legs, to command at.
 
 
-def _track(truths: Timed, from_s: float = 0, to_s: float = math.inf) -> np.ndarray:
+def _track(truths: Timed, from_s: float, to_s: float = math.inf) -> np.ndarray:
     """Rows of time, x, y and unwrapped heading."""
     rows = np.array(
         [(t, m.pose.x_m, m.pose.y_m, m.pose.heading_deg) for t, m in truths if from_s <= t <= to_s]
@@ -48,7 +48,7 @@ def response(order: str) -> str:
         starts.append(times[moved & (times > go_s)][0] - go_s)
         unsettled = np.hypot(*(centres - centres[-1]).T) > SETTLED_M
         settles.append(times[unsettled][-1] + TICK_S - stop_s)
-    return f"moving by {_spread(starts, '.2f')} s, settled by {_spread(settles, '.2f')} s"
+    return f"moving by {_spread(starts)} s, settled by {_spread(settles)} s"
 
 
 def turning_rate() -> str:
@@ -68,13 +68,11 @@ def highest_step(order: str) -> str:
 
 
 def outcome(order: str, field: str, settings: dict[str, Any] | None = None, seeds: range = SEEDS) -> str:
-    return _spread(
-        [simulate([order], seed=seed, settings=settings)[0]["pose"][field] for seed in seeds], ".2f"
-    )
+    return _spread([simulate([order], seed=seed, settings=settings)[0]["pose"][field] for seed in seeds])
 
 
-def _spread(values: list[float], style: str) -> str:
-    return f"{min(values):{style}}" + (f" to {max(values):{style}}" if len(values) > 1 else "")
+def _spread(values: list[float]) -> str:
+    return f"{min(values):.2f}" + (f" to {max(values):.2f}" if len(values) > 1 else "")
 
 
 def main() -> None:

@@ -112,7 +112,7 @@ def moves(events: list[tuple[int, WordEvent]]) -> list[str]:
 
 def ranked_first(signs: dict[str, WordSign], bodies: Bodies) -> str:
     """The sign whose margin is greatest, even if none is within its limit."""
-    spotter, best = Spotter(signs, ()), np.full(len(signs), -np.inf)
+    spotter, best = Spotter(signs), np.full(len(signs), -np.inf)
     for step, posture in enumerate([*postures.resampled(bodies), *[postures.NOBODY] * 4]):
         spotter.step(step * postures.STEP_NS, posture)
         best = np.maximum(best, spotter.margins)

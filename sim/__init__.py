@@ -1,1 +1,1 @@
-"""The PyBullet body and its worlds."""
+"""The simulated body, in PyBullet or MuJoCo, and its worlds."""

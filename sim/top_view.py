@@ -36,13 +36,13 @@ class TopView:
         self._world, self._base, self._side_px = world, chassis.base, side_px
         self._kinematics = Kinematics(chassis)
         self._trail: list[Point] = []
-        self._lost: Collection[str] = ()
+        self._lost: Collection[str]
         things = [thing.at for things in (world.agents, world.objects, world.places) for thing in things]
         ends = [(at.real, at.imag) for box in scenery.walls(world) for at in scenery.corners(box)]
         corners = np.array([world.start.at, *things, *ends])
         self._low, self._high = corners.min(axis=0), corners.max(axis=0)
 
-    def visit(self, world: World, truth: Truth, lost: Collection[str] = ()) -> None:
+    def visit(self, world: World, truth: Truth, lost: Collection[str]) -> None:
         """Extends the trail. `lost` are the links that have broken off."""
         self._world, self._lost = world, lost
         here = truth.pose.x_m, truth.pose.y_m

@@ -21,7 +21,7 @@ START_POINTS = 32  # Along the robot, at which there must be room for it: two fo
 MAX_STRETCHES = 1000  # Of wall. Every one is drawn in every frame.
 
 
-def read_world(name: str, base: MobileBase, vocabulary: str = "") -> World:
+def read_world(name: str, base: MobileBase, vocabulary: str) -> World:
     """A bundled world or a file, checked. A thing with no colour is as `vocabulary` has it."""
     bundled = {path.stem: path for path in BUNDLED.glob("*.yaml")}
     path = bundled.get(name, Path(name))

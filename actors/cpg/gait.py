@@ -13,7 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from actors.cpg.oscillators import Coupling, Oscillators
-from actors.cpg.patterns import ALTERNATING, HEIGHTS, PATTERNS, WAVE, Pattern
+from actors.cpg.patterns import ALTERNATING, HEIGHTS, PATTERNS, WAVE
 from actors.cpg.style import USUAL, Style
 from schemas.body import TICK_S, Drive, Odometry, Targets, towards
 from schemas.errors import InputError
@@ -44,9 +44,8 @@ LEAST_REACH_SHARE = 0.2  # For a leg so upright that standing tall brings its fo
 class Gait:
     """The legs' targets and the odometry that they give, a tick at a time."""
 
-    def __init__(self, chassis: LeggedChassis, pattern: Pattern | None = None, style: Style = USUAL) -> None:
-        """`pattern` replaces the one that suits the body."""
-        self._pattern = pattern or PATTERNS[chassis.gait]
+    def __init__(self, chassis: LeggedChassis, style: Style = USUAL) -> None:
+        self._pattern = PATTERNS[chassis.gait]
         robot = self._robot = chassis.robot
         self._chassis, self._legs = chassis, 2 * robot.segments
         self._limits = np.array([joint.limit_rad for joint in robot.joints()])

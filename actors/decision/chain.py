@@ -9,8 +9,8 @@ from schemas.phrase import Phrase
 class Chain:
     """`begun` counts the steps that have started."""
 
-    def __init__(self, steps: Sequence[Command] = (), begun: int = 0) -> None:
-        self.steps, self.begun = tuple(steps), begun
+    def __init__(self, steps: Sequence[Command] = ()) -> None:
+        self.steps, self.begun = tuple(steps), 0
 
     @property
     def waiting(self) -> tuple[Command, ...]:

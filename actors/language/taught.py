@@ -16,7 +16,7 @@ def names_in(state: bytes | None) -> Names:
         raise learned.DamagedError(learned.path(OBJECTS_KEY), error) from None
 
 
-def load_vocabulary(path: str = "", language: LanguageCode = "es") -> vocabulary.Vocabulary:
+def load_vocabulary(path: str, language: LanguageCode = "es") -> vocabulary.Vocabulary:
     """The vocabulary with the stored names, for use outside a run. In a run, `Names` messages bring them."""
     words = vocabulary.load(path, language)
     words.learn(names_in(learned.load(OBJECTS_KEY)))

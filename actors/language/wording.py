@@ -61,10 +61,10 @@ def say(command: Command, actions: Mapping[str, Action]) -> Phrase:
     return Phrase(" ".join(part.es for part in parts), " ".join(part.en for part in parts))
 
 
-def refusal(understood: Command, problem: Phrase, actions: Mapping[str, Action], instead: str = "") -> Phrase:
-    """What was understood, what is wrong with it, and an example of its action or of the action `instead`."""
+def refusal(understood: Command, problem: Phrase, actions: Mapping[str, Action]) -> Phrase:
+    """What was understood, what is wrong with it, and an example of its action."""
     what = say(understood, actions)
     es, en = f"entendí «{what.es}», pero {problem.es}", f"I understood “{what.en}”, but {problem.en}"
-    if example := EXAMPLES.get(instead or understood.action):
+    if example := EXAMPLES.get(understood.action):
         return Phrase(f"{es}. Di, por ejemplo, «{example.es}»", f"{en}. Say, for example, “{example.en}”")
     return Phrase(es, en)

@@ -43,7 +43,7 @@ def _f1(s: np.ndarray, u: np.ndarray, theta: float, top_down: np.ndarray | float
     return _normalised(_f(_normalised(s + A * u), theta) + B * _f(_normalised(u + D * top_down), theta))
 
 
-def settle(s: np.ndarray, theta: float = THETA) -> np.ndarray:
+def settle(s: np.ndarray, theta: float) -> np.ndarray:
     """u after two passes from rest, with no winner."""
     return _f1(s, _normalised(_f(_normalised(s), theta)), theta)
 

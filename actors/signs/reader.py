@@ -71,7 +71,7 @@ class Reader:
         profile: SignProfile,
         words: Vocabulary,
         hold_s: float,
-        bodies: BodyNetworks | None = None,
+        bodies: BodyNetworks | None,
     ) -> None:
         self.guide: EnrolmentGuide | None = None
         self._perceptron = perceptron

@@ -62,7 +62,6 @@ class Publisher:
     """It is reliable, and so matches any subscription. A newer message replaces one not yet delivered."""
 
     def __init__(self, topic: Any) -> None:
-        self.kind = topic.data_type
         plain_cdr = Policy.DataRepresentation(use_cdrv0_representation=True)
         self._writer = DataWriter(
             topic.participant, topic, Qos(RELIABLE, Policy.History.KeepLast(1), plain_cdr)

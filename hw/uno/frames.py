@@ -127,7 +127,6 @@ class FrameParser:
     """Finds whole, checked frames in a stream that may hold anything."""
 
     def __init__(self) -> None:
-        self.bad_frames = 0
         self._partial = b""
 
     def feed(self, data: bytes) -> list[SerialFrame]:
@@ -137,6 +136,4 @@ class FrameParser:
             body = piece.replace(ESC_END, END).replace(ESC_ESC, ESC)
             if len(body) >= 7 and zlib.crc32(body[:-4]).to_bytes(4, "little") == body[-4:]:
                 frames.append(SerialFrame(body[1], body[2], body[3:-4], body[0]))
-            else:
-                self.bad_frames += 1
         return frames

@@ -50,7 +50,7 @@ class Bullet:
         vars(self).clear()
         self._client = NO_CLIENT
 
-    def load_urdf(self, text: str, flags: int = 0, **options: Any) -> int:
+    def load_urdf(self, text: str, flags: int, **options: Any) -> int:
         """Cylinders stay round. PyBullet would give a wheel 32 sides, and it would topple onto one."""
         with tempfile.NamedTemporaryFile("w", suffix=".urdf", delete=False) as file:
             file.write(text)

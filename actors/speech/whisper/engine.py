@@ -76,9 +76,7 @@ class _Pass(NamedTuple):
 class Whisper:
     """An `Engine` on the model in `folder`. `trained` holds a phoneme classifier for each size of Whisper."""
 
-    def __init__(
-        self, folder: Path, words: Vocabulary, trained: Path, second: SecondOpinion | None = None
-    ) -> None:
+    def __init__(self, folder: Path, words: Vocabulary, trained: Path, second: SecondOpinion | None) -> None:
         self._model, self._second = WhisperModel(folder, prompt(words)), second
         self._vocabulary = words
         self._proposer = Proposer(words)

@@ -27,7 +27,7 @@ LONE_WORD_COST = 0.7
 class VerbatimWhisper:
     """An `Engine` on the model in `folder`."""
 
-    def __init__(self, folder: Path, words: Vocabulary, second: SecondOpinion | None = None) -> None:
+    def __init__(self, folder: Path, words: Vocabulary, second: SecondOpinion | None) -> None:
         self._model = WhisperModel(folder, prompt(words), words.language.code)
         self._vocabulary, self._second = words, second
         self._model.encode(
