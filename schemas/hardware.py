@@ -5,7 +5,7 @@ from typing import Literal
 
 from schemas.description import Part
 from schemas.message import Message
-from schemas.phrase import Phrase
+from schemas.phrase import Phrase, joined
 
 PARTS: dict[Part, Phrase] = {
     "imu": Phrase("IMU", "IMU"),
@@ -19,8 +19,8 @@ def lacking(parts: Collection[Part]) -> Phrase:
     """Tells a person that these parts were not found. It is empty if there are none."""
     if not (names := [name for part, name in PARTS.items() if part in parts]):
         return Phrase()
-    es, en = ", ".join(name.es for name in names), ", ".join(name.en for name in names)
-    return Phrase(f"no se encontró: {es}", f"not found: {en}")
+    listed = joined(names, ", ")
+    return Phrase(f"no se encontró: {listed.es}", f"not found: {listed.en}")
 
 
 class BodyState(Message, frozen=True):

@@ -1,5 +1,6 @@
 """Words for a person, in both of the console's languages."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -18,3 +19,8 @@ class Phrase(msgspec.Struct, frozen=True):
 
     def __bool__(self) -> bool:
         return bool(self.es or self.en)
+
+
+def joined(phrases: Sequence[Phrase], es: str, en: str | None = None) -> Phrase:
+    """One after another, with `es` between them in Spanish, and in English `en` if that differs."""
+    return Phrase(es.join(each.es for each in phrases), (en or es).join(each.en for each in phrases))

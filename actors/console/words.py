@@ -15,7 +15,7 @@ from schemas.hands import DELETE, PALM, SEND, Hand
 from schemas.media import Audio, Frame, Image, Text
 from schemas.message import SECOND_NS, Envelope
 from schemas.operator import Mark, Pressed
-from schemas.phrase import Phrase
+from schemas.phrase import Phrase, joined
 from schemas.sightings import Sighting, Sightings
 
 PATTERNS = {
@@ -124,7 +124,7 @@ class Wording:
 
     def commands(self, chain: Sequence[Command]) -> Phrase:
         return self.note(
-            _join([wording.say(command, self._actions) for command in chain], ", luego ", ", then ")
+            joined([wording.say(command, self._actions) for command in chain], ", luego ", ", then ")
         )
 
     def source(self, verdict: Verdict, typed: str) -> Phrase:
@@ -139,7 +139,7 @@ class Wording:
                 parts.append(Phrase("con un botón", "with a button"))
             else:
                 parts.append(Phrase(f"por {by.es}", f"by {by.en}"))
-        return _join(parts, " y ", " and ")
+        return joined(parts, " y ", " and ")
 
     def reply(self, verdict: Verdict) -> Phrase:
         """What the robot makes of an attempt. Why one was accepted is left to the student's view."""
@@ -151,7 +151,7 @@ class Wording:
 
     def sighting(self, seen: Sighting) -> Phrase:
         kind = [] if seen.kind in ("object", "place") else [name(seen.kind)]
-        return _join([self.thing(seen.name), *kind] if seen.name else kind, ": ", ": ")
+        return joined([self.thing(seen.name), *kind] if seen.name else kind, ": ")
 
     def moment(self, message: Order | Mark) -> Phrase:
         """A tick on a replay's timeline."""
@@ -182,7 +182,7 @@ class Wording:
             case Order():
                 what, by = (
                     self.commands(message.commands),
-                    _join([*map(name, message.channels)], " y ", " and "),
+                    joined([*map(name, message.channels)], " y ", " and "),
                 )
                 return Phrase(
                     f"la orden fue «{what.es}», por {by.es}", f"the order was “{what.en}”, by {by.en}"
@@ -200,7 +200,7 @@ class Wording:
                 what = self.commands(message.commands)
                 return Phrase(f"se presionó «{what.es}»", f"“{what.en}” was pressed")
             case Sightings():
-                what = _join([self.sighting(each) for each in message.seen], "; ", "; ")
+                what = joined([self.sighting(each) for each in message.seen], "; ")
                 return Phrase(f"vio {what.es or 'nada'}", f"it saw {what.en or 'nothing'}")
             case Audio():
                 return Phrase("llegó sonido del micrófono", "sound came from the microphone")
@@ -210,7 +210,3 @@ class Wording:
                 return Phrase("su cámara tomó una imagen", "its camera took a picture")
         sender = actor(envelope.port.partition(".")[0])
         return Phrase(f"llegó un mensaje de «{sender.es}»", f"a message came from “{sender.en}”")
-
-
-def _join(phrases: Sequence[Phrase], es: str, en: str) -> Phrase:
-    return Phrase(es.join(phrase.es for phrase in phrases), en.join(phrase.en for phrase in phrases))

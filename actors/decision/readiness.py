@@ -3,7 +3,7 @@
 from actors.decision.state import RobotState
 from actors.decision.task import TaskFailed
 from schemas.actions import Ability, Action
-from schemas.phrase import Phrase
+from schemas.phrase import Phrase, joined
 
 DEAD_S = 0.5  # One lost reading only pauses the robot. A real range sensor is read every 60 ms.
 LACKS: dict[Ability, Phrase] = {
@@ -32,9 +32,12 @@ def is_ready(state: RobotState, action: Action) -> bool:
     if dead := [
         _side(deg) for deg, silence_s in zip(bearings_deg, silences_s, strict=True) if silence_s > DEAD_S
     ]:
-        es, en = ", ".join(side.es for side in dead), ", ".join(side.en for side in dead)
+        sides = joined(dead, ", ")
         raise TaskFailed(
-            Phrase(f"sensor de distancia sin respuesta: {es}", f"a range sensor does not answer: {en}")
+            Phrase(
+                f"sensor de distancia sin respuesta: {sides.es}",
+                f"a range sensor does not answer: {sides.en}",
+            )
         )
     return not any(silences_s)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from schemas.actions import Action
 from schemas.command import Command
-from schemas.phrase import Phrase
+from schemas.phrase import Phrase, joined
 
 EXAMPLES = {
     "stop": Phrase("alto", "stop"),
@@ -58,7 +58,7 @@ def say(command: Command, actions: Mapping[str, Action]) -> Phrase:
     for slot, value in command.slots().items():
         form = _FORMATS["object" if command.action == "remember" else slot] if slot in _FORMATS else None
         parts.append(Phrase(form.es.format(value), form.en.format(value)) if form else _VALUES[value])
-    return Phrase(" ".join(part.es for part in parts), " ".join(part.en for part in parts))
+    return joined(parts, " ")
 
 
 def refusal(understood: Command, problem: Phrase, actions: Mapping[str, Action]) -> Phrase:

@@ -19,14 +19,14 @@ from hw.uno import bootloader, ports
 from hw.uno.driver import BOOT_S, LISTEN_S, Uno
 from schemas.description import Description
 from schemas.hardware import lacking
-from schemas.phrase import Phrase
+from schemas.phrase import LanguageCode, Phrase
 from schemas.robots.files import BUNDLED, load_description
 
 REPEATS = 5
 METER_SHARES = 0.75, 1.3  # A meter that is further than this from the board's reading shows a wrong divider.
 
 
-def set_up(name: str | None, given_port: str | None, language: str) -> None:
+def set_up(name: str | None, given_port: str | None, language: LanguageCode) -> None:
     """Nothing is saved until the last step has been done."""
     ask = Questions(language)
     name = name or _choose_robot(ask)

@@ -4,19 +4,17 @@ import math
 from collections.abc import Sequence
 
 from schemas.errors import InputError
-from schemas.phrase import Phrase
+from schemas.phrase import LanguageCode, Phrase
 
 YES, NO = ("s", "si", "sí", "y", "yes"), ("n", "no")
 
 
 class Questions:
-    """`language` is "es" or "en"."""
-
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: LanguageCode) -> None:
         self._language = language
 
     def text(self, phrase: Phrase) -> str:
-        return getattr(phrase, self._language)
+        return phrase.said_in(self._language)
 
     def say(self, phrase: Phrase) -> None:
         print(self.text(phrase), flush=True)

@@ -1,14 +1,14 @@
 """The robot's answers to a person's questions. None changes what it is doing."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from actors.decision import readiness
 from actors.decision.object_memory import TrackedObject
 from actors.decision.state import RobotState
 from schemas.actions import ACTIONS, Topic
 from schemas.command import Command
-from schemas.phrase import Phrase
+from schemas.phrase import Phrase, joined
 
 LATELY_S = 1.0  # What it saw this lately, it still sees.
 AHEAD_RAD = math.radians(12)
@@ -29,7 +29,7 @@ def _sight(state: RobotState) -> Phrase:
     if not things:
         return Phrase("no veo nada que conozca", "I see nothing that I know")
     things.sort(key=lambda thing: abs(thing.at - state.pose.at))
-    listed = _join((_located(state, thing) for thing in things), "; ")
+    listed = joined([_located(state, thing) for thing in things], "; ")
     return Phrase(f"veo: {listed.es}", f"I see: {listed.en}")
 
 
@@ -65,7 +65,7 @@ def _activity(state: RobotState) -> Phrase:
         parts += [state.note] if state.note else []
     if state.holding:
         parts.append(Phrase(f"sostengo: {state.holding}", f"I am holding {state.holding}"))
-    return _join(parts, "; ")
+    return joined(parts, "; ")
 
 
 def _battery(state: RobotState) -> Phrase:
@@ -75,13 +75,8 @@ def _battery(state: RobotState) -> Phrase:
 
 
 def _help(state: RobotState) -> Phrase:
-    listed = _join((action.label for action in ACTIONS.values() if not readiness.lack(state, action)), ", ")
+    listed = joined([action.label for action in ACTIONS.values() if not readiness.lack(state, action)], ", ")
     return Phrase(f"entiendo: {listed.es}", f"I understand: {listed.en}")
-
-
-def _join(phrases: Iterable[Phrase], separator: str) -> Phrase:
-    each = list(phrases)
-    return Phrase(separator.join(one.es for one in each), separator.join(one.en for one in each))
 
 
 ANSWERS: dict[Topic, Callable[[RobotState], Phrase]] = {
