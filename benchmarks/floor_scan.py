@@ -31,7 +31,7 @@ NEARER, FURTHER = 0.7, 1.3  # Beyond these shares of its true distance, a wall i
 def compose(surface: str, photo: np.ndarray, rng: np.random.Generator) -> tuple[Image, complex]:
     """The view, and the foot of the perpendicular to the wall."""
     width, height = FINE * CAMERA.width_px, FINE * CAMERA.height_px
-    focal = floor_scan.focal_px(CAMERA, width)
+    focal = CAMERA.focal_px(width)
     rays = 1 + 1j * (width / 2 - 0.5 - np.arange(width)) / focal
     drops = (np.arange(height)[:, None] + 0.5 - height / 2) / focal
     wall = rng.uniform(0.3, 1) * np.exp(1j * math.radians(rng.uniform(-40, 40)))

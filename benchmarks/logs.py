@@ -9,7 +9,6 @@ import argparse
 import io
 import itertools
 import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -19,6 +18,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+from benchmarks.runtime import MILPIES
 from graph.links import wire
 from graph.logs.reader import Log, Record
 from graph.logs.recorder import SLICE_NS
@@ -26,7 +26,6 @@ from graph.logs.writer import Writer
 from schemas.media import Image
 from schemas.message import SECOND_NS
 
-MILPIES = sys.executable, str(Path(__file__).parents[1] / "run.py")
 MINUTE_NS = 60 * SECOND_NS
 EXPLORE = "robot", "--say", "explora"
 ERRAND = "robot", "--world", "house", "--say", "tráeme el vaso", "--say", "explora@40", "--duration", "60"

@@ -1,5 +1,6 @@
 """A robot's description: the one source of its URDF, its gait's size, its sensors and its wiring."""
 
+import math
 from collections.abc import Collection
 from typing import Annotated, Literal
 
@@ -106,6 +107,10 @@ class Camera(msgspec.Struct, frozen=True):
     height_px: Pixels
     field_deg: Annotated[float, Meta(ge=30, le=120)]
     height_m: Length
+
+    def focal_px(self, width_px: int) -> float:
+        """Its focal length in a picture of this width."""
+        return width_px / 2 / math.tan(math.radians(self.field_deg / 2))
 
 
 def real_size_px(width_px: int, height_px: int) -> tuple[int, int]:

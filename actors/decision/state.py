@@ -201,7 +201,7 @@ class RobotState:
             return
         sensors = self.pose.sensors_when(sensed_ns)
         camera = self._surveyor.camera(self.stance, sensors.pitch_rad)
-        self.pictured_s, self._focal_px = self.now_s, floor_scan.focal_px(camera, image.width_px)
+        self.pictured_s, self._focal_px = self.now_s, camera.focal_px(image.width_px)
         reach_m = (self.base.grip_m or 0.0) - self.base.sensors_m
         load = floor_scan.Load(self.held.width_m / reach_m, self._floor_rgb) if self.held else None
         scan = floor_scan.scan(image, camera, sensors, load)

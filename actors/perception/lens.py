@@ -19,7 +19,7 @@ class Lens(NamedTuple):
 
     @classmethod
     def of(cls, camera: Camera, shape: tuple[int, ...]) -> "Lens":
-        return cls(shape[1] / 2 / math.tan(math.radians(camera.field_deg) / 2), shape[1] / 2, shape[0] / 2)
+        return cls(camera.focal_px(shape[1]), shape[1] / 2, shape[0] / 2)
 
     def bearing_rad(self, x: float) -> float:
         """Positive to the left."""

@@ -10,11 +10,12 @@ from actors.language.vocabulary import Vocabulary
 from actors.speech import spectra
 from actors.speech.endpointer import Endpointer
 from actors.speech.engine import Engine
+from actors.speech.engines import TRAINED
 from actors.speech.stop_network import WORDS, StopNetwork
 from schemas.evidence import STOP, STOP_FROM, Candidate, Evidence
 from schemas.message import to_ns
 
-WEIGHTS = Path(__file__).with_name("trained") / "stops.npz"
+WEIGHTS = TRAINED / "stops.npz"
 
 THRESHOLDS = {"alto": 0.8, "para": 0.8, "detente": 0.95, "cuidado": 0.6}
 """The probability from which each word stops the robot amid talk. See benchmarks/spotter/tuning.py."""

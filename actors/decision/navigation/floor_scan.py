@@ -83,13 +83,9 @@ class FloorScan(NamedTuple):
         return distances_m < self.free_m[columns]
 
 
-def focal_px(camera: Camera, width_px: int) -> float:
-    return width_px / 2 / math.tan(math.radians(camera.field_deg / 2))
-
-
 def scan(image: Image, camera: Camera, sensors: SensorPose, load: Load | None = None) -> FloorScan:
     """`sensors` is the camera's pose as it took the picture. Its strips are by colour, row and column."""
-    rows, focal = round(image.height_px * WIDTH_PX / image.width_px), focal_px(camera, WIDTH_PX)
+    rows, focal = round(image.height_px * WIDTH_PX / image.width_px), camera.focal_px(WIDTH_PX)
     rgb = np.frombuffer(image.rgb, np.uint8).reshape(image.height_px, image.width_px, 3)
     left = (np.arange(COLUMNS) + 0.5 - COLUMNS / 2) * WIDTH_PX / COLUMNS / focal
     horizons = rows / 2 + focal * (sensors.pitch_rad + sensors.roll_rad * left)

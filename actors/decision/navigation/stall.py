@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from actors.decision.navigation.dead_reckoning import DeadReckoning
-from actors.decision.navigation.floor_scan import focal_px
 from actors.decision.navigation.obstacle_map import ECHO_SHARE
 from actors.decision.task import Velocity
 from schemas.base import MobileBase
@@ -78,7 +77,7 @@ class StallDetector:
     def __init__(self, base: MobileBase) -> None:
         self._base, self._focal_px = base, 0.0
         if camera := base.camera:
-            self._focal_px = focal_px(camera, camera.width_px)
+            self._focal_px = camera.focal_px(camera.width_px)
             self._first_row = round(camera.height_px / 2 + self._focal_px * camera.height_m / NEAR_FLOOR_M)
             self._columns = np.linspace(camera.width_px / 4, camera.width_px * 3 / 4, 2 * COLUMNS).astype(int)
             self._rocking = np.ones((2 * round(SAME_EDGE_RAD * self._focal_px / 2) + 1, 1), np.uint8)

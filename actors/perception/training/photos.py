@@ -10,12 +10,12 @@ from actors.media import recordings
 from actors.perception.agent_finder import AgentFinder
 from actors.perception.augmentation import variations
 from actors.perception.lens import Lens
+from actors.perception.photo_files import MAX_TALLNESS
 from actors.perception.plainness import Plainness
 from actors.perception.vision import to_working_size
 from schemas.description import Camera
 from schemas.errors import InputError
 
-MAX_TALLNESS = 4  # Height over width. A thinner strip would grow without bound at the working width.
 ZOOMS = (2, 6)  # A photo from another camera may be through a longer lens, or cropped.
 
 
