@@ -6,12 +6,11 @@ from typing import NamedTuple
 from hw import svg
 from schemas.description import Description, Part
 from schemas.errors import InputError
-from schemas.pins import MotorDriver, Pins, name_of
+from schemas.pins import DIVIDER_FOOT_KOHM, MotorDriver, Pins, name_of
 
 UNO_WIDTH, MODULE_X, MODULE_WIDTH, LOAD_X, LOAD_WIDTH = 60, 110, 190, 330, 115
 ROW_HEIGHT, GAP = 10, 8
 MARGIN = 10
-DIVIDER_FOOT_KOHM = 10
 POWER = [("5V", "VCC"), ("GND", "GND")]
 I2C = [("A4", "SDA"), ("A5", "SCL")]
 SIDE_NAMES = {"left": "izquierda / left", "front": "frente / front", "right": "derecha / right"}

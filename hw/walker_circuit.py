@@ -7,14 +7,13 @@ from typing import NamedTuple
 from hw import servo_power, svg
 from hw.servo_power import LOGIC_FUSE_A, Bus, wire_for
 from schemas.description import Description
-from schemas.pins import name_of
+from schemas.pins import DIVIDER_FOOT_KOHM, name_of
 
 WIDTH = 480  # Holds the longest row.
 ROW_HEIGHT, BLOCK_HEIGHT = 16, 11
 LETTER_WIDTH = 3.9  # Of a wide 7 px font, on average.
 WIRE_LENGTH = 10
 CUT_OFF_V = 6.0  # 3.0 V a cell.
-DIVIDER_FOOT_KOHM = 10
 
 POWER_NOTES = (
     "Leave every PCA9685's V+ unconnected, at its terminal and between boards: many burn at 3 to 4 A.",

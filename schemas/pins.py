@@ -15,6 +15,7 @@ PWM = ("D3", "D5", "D6", "D9", "D10", "D11")
 SERIAL = ("D0", "D1")
 I2C = ("A4", "A5")
 LED = "D13"
+DIVIDER_FOOT_KOHM = 10  # The resistor between the battery's pin and the ground.
 
 
 class MotorPins(msgspec.Struct, frozen=True):

@@ -15,6 +15,7 @@ from schemas.sightings import AGENT_DIAMETER_M, Valence
 MAX_THINGS = 200  # Of each sort. Every one is drawn in every frame.
 MAX_COORDINATE_M = 100
 TILE_M = 0.5  # Of the floor.
+ACCENT = re.compile("(?<!n)\u0303|[\u0300-\u0302\u0304-\u036f]")  # In decomposed text.
 
 Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE_M, le=MAX_COORDINATE_M)]
 Point = tuple[Coordinate, Coordinate]
@@ -28,7 +29,7 @@ Colour = tuple[Fraction, Fraction, Fraction]
 def plain_name(name: str) -> str:
     """Without capitals or accents, so that "Recámara" and "recamara" are one place. An ñ is no accent."""
     letters = unicodedata.normalize("NFD", name.casefold())
-    return re.sub("(?<!n)\u0303|[\u0300-\u0302\u0304-\u036f]", "", letters)
+    return ACCENT.sub("", letters)
 
 
 class Wall(msgspec.Struct, frozen=True):

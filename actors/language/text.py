@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from schemas.world import ACCENT
+
 _WORD = re.compile(r"((?:(?<![\w.,-])[-.])?\d+(?:[.,/]\d+)*|[^\W\d_]+|[°%])")
 # What each kind of punctuation is read as, the strongest first. An opening "¡" or "¿" ends what came before.
 _MARKS = (
@@ -11,7 +13,6 @@ _MARKS = (
     (".", re.compile("[.¡¿\n\r]")),
     (",", re.compile(r"[,;:()/|\u2014]|\s-|-\s|--")),
 )
-_ACCENT = re.compile("(?<!n)\u0303|[\u0300-\u0302\u0304-\u036f]")
 _SIGNS = str.maketrans(
     {"º": "°", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "\u2212": "-", "\u2013": "-"}
     | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")  # Invisible, and pasted along with text.
@@ -42,4 +43,4 @@ def _mark(gap: str) -> str:
 
 def _plain(text: str) -> str:
     decomposed = unicodedata.normalize("NFKD", text.translate(_SIGNS))
-    return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed.casefold()))
+    return unicodedata.normalize("NFC", ACCENT.sub("", decomposed.casefold()))
