@@ -11,6 +11,7 @@ from schemas.body import TICK_S, Targets
 from schemas.description import SIDES
 from schemas.errors import InputError
 from schemas.mechanics import DEFAULT_ENGINE, EngineName, Feet, Joints
+from schemas.resolution import ANGLE_RAD, FORCE_N, POINT_M, SPEED_RAD_S, TORQUE_NM, rounded
 from schemas.robots.anatomy import GRAVITY_M_S2, ROOT, Chassis
 from schemas.shapes import Shape, Vector
 from schemas.world import Point, Pose, World
@@ -21,6 +22,8 @@ from sim.motors import Motors
 
 RATE_HZ = 100  # The millipede's speed is within 3% of what it is at 1000 Hz.
 STEP_HEIGHT_M = 0.06  # A wall no taller is for climbing, so touching it is no collision.
+JOINT_STEPS = np.array([[ANGLE_RAD], [SPEED_RAD_S], [TORQUE_NM]])
+FOOT_STEPS = np.array([[FORCE_N], [POINT_M]])
 
 ENGINES = {"pybullet": "sim.engines.bullet:BulletEngine", "mujoco": "sim.engines.mujoco:MujocoEngine"}
 NOT_INSTALLED = {
@@ -120,7 +123,8 @@ class Physics:
         """After a tick."""
         torques_nm = np.array(self._torques_nm) / self._steps
         power_w = float(np.maximum(torques_nm * self._step_speeds_rad_s, 0).sum())
-        columns = self.angles_rad, self._speeds_rad_s, torques_nm.sum(axis=0).tolist()
+        exact = np.array([self.angles_rad, self._speeds_rad_s, torques_nm.sum(axis=0)])
+        columns = rounded(exact, JOINT_STEPS).tolist()
         angles, speeds, torques = (dict(zip(self._joint_names, each, strict=True)) for each in columns)
         return Joints(angles, speeds, torques, power_w)
 
@@ -132,6 +136,10 @@ class Physics:
                 forces_n[link], points_m[link] = (before[0] + x, before[1] + y, before[2] + z), at_m
             else:
                 belly_n += z
+        if points_m:
+            exact = np.array([(forces_n[foot], at_m) for foot, at_m in points_m.items()])
+            for foot, (force_n, at_m) in zip(points_m, rounded(exact, FOOT_STEPS).tolist(), strict=True):
+                forces_n[foot], points_m[foot] = tuple(force_n), tuple(at_m)
         return Feet({foot: foot in points_m for foot in self._feet}, forces_n, points_m, belly_n)
 
     def lock(self, joint: str) -> None:

@@ -12,6 +12,7 @@ from graph.actor import Actor, File, Output
 from schemas.body import Cells, GaitChange, GaitParameters, Neurons, Senses
 from schemas.errors import InputError
 from schemas.phrase import Phrase
+from schemas.resolution import RATE, rounded
 from schemas.robots.anatomy import Chassis
 from schemas.robots.legged import LeggedChassis
 
@@ -83,7 +84,7 @@ class Cpg(Locomotion):
     def _tick(self) -> None:
         super()._tick()
         if self._controller and self.cells.is_read:
-            rates = map(tuple, self._gait.oscillators.rates.reshape(3, -1).tolist())
+            rates = map(tuple, rounded(self._gait.oscillators.rates, RATE).reshape(3, -1).tolist())
             self.cells.send(Cells(dict(zip(("excitatory", "inhibitory", "motor"), rates, strict=True))))
 
     def make_controller(self, chassis: Chassis) -> Controller:
