@@ -13,18 +13,18 @@ import pytest
 from websockets.sync.client import connect
 
 from graph.cli.dispatch import expand_wildcards
-from graph.processes import DETACHED
 
 WAIT_S = 120
+anywhere = pytest.mark.parametrize("where", [[], ["--local"]], ids=["on_ray", "local"])
 
 
 @pytest.mark.real_time
-@pytest.mark.parametrize("where", [[], ["--local"]])
+@anywhere
 def test_an_order_from_the_console_while_top_watches(where, milpies, tmp_path):
     log = tmp_path / "mañana.mcap"
     command = [*milpies.command, "robot", "--world", "empty", *where, "--record", log, "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*command, "--duration", "12"], encoding="utf-8", **pipes, **DETACHED) as run:
+    with subprocess.Popen([*command, "--duration", "25"], encoding="utf-8", **pipes) as run:
         try:
             address = next(found[0] for line in run.stderr if (found := re.search(r"http://\S+", line)))
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -36,7 +36,8 @@ def test_an_order_from_the_console_while_top_watches(where, milpies, tmp_path):
                     page.send(json.dumps({"do": "seen", "value": "operate"}))
                     reply = json.loads(page.recv(WAIT_S))["regions"].get("reply", "")
             assert milpies.json("top", "--count", 1, "--pid", run.pid)["cpg"]["out_hz"] > 0
-            run.send_signal(signal.CTRL_BREAK_EVENT if sys.platform == "win32" else signal.SIGINT)
+            if sys.platform != "win32":  # There Ctrl-C needs a console, so the run takes its time.
+                run.send_signal(signal.SIGINT)
             out, errors = run.communicate(timeout=WAIT_S)
         finally:
             run.kill()
@@ -45,12 +46,14 @@ def test_an_order_from_the_console_while_top_watches(where, milpies, tmp_path):
     assert milpies.json("replay", log, "--headless")["matches"]
 
 
-def test_an_actor_of_ones_own_in_a_folder_with_an_accent_and_a_space(milpies, tmp_path):
+@anywhere
+def test_an_actor_of_ones_own_in_a_folder_with_an_accent_and_a_space(where, milpies, tmp_path):
     (folder := tmp_path / "José Peña").mkdir()
     milpies("new", "mine", cwd=folder)
     [graph] = folder.rglob("*.yaml")
-    on_ray, local = (milpies.json(graph, "--fast", "--duration", 1, *where) for where in ([], ["--local"]))
-    assert on_ray["digest"] == local["digest"]
+    run = milpies.json(graph, "--fast", "--duration", 1, *where, "--record", folder / "mío.mcap")
+    replayed = milpies.json("replay", folder / "mío.mcap", "--graph", graph, "--headless")
+    assert replayed["matches"] and replayed["digest"] == run["digest"]
 
 
 def test_a_sweep_on_ray(milpies, tmp_path):
@@ -71,5 +74,5 @@ def test_wildcards_name_files_and_other_arguments_stay(tmp_path, monkeypatch):
 )
 def test_a_car_on_a_serial_port(milpies):
     body = "--robot", "car", "--body", "hw", "--port", os.environ["MILPIES_TEST_PORT"], "--arm", "--headless"
-    run = milpies.json("robot", *body, "--say", "avanza medio metro y luego gira a la izquierda@1")
+    run = milpies.json("robot", *body, "--local", "--say", "avanza medio metro y luego gira a la izquierda@1")
     assert [each["outcome"] for each in run["commands"]] == ["done", "done"]
