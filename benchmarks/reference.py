@@ -59,14 +59,14 @@ def main() -> int:
     update, differs = parser.parse_args().update, False
     for name in RUNS:
         run = record(name)
+        before, after = load(name)["digests"], run["digests"]
         if update:
             text = json.dumps(run, indent=1, ensure_ascii=False)
             (FOLDER / f"{name}.json").write_text(f"{text}\n", "utf-8")
-        before, after = load(name)["digests"], run["digests"]
         changed = [port for port in before | after if before.get(port) != after.get(port)]
         print(f"{name}: {'differs on ' + ', '.join(changed) if changed else 'every port is unchanged'}")
         differs |= bool(changed)
-    return int(differs)
+    return int(differs and not update)
 
 
 if __name__ == "__main__":

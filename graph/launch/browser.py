@@ -27,7 +27,7 @@ def ticket(address: str) -> str:
     return urljoin(address, f"/{hashlib.sha256(address.encode()).hexdigest()}")
 
 
-def announce(addresses: str, browse: bool = True) -> None:
+def announce(addresses: str, browse: bool) -> None:
     """Prints the page's addresses, with a QR code for one on the network. `browse` opens the first."""
     address, *others = addresses.split()
     print(f"Consola / console: {address}\n", flush=True)

@@ -59,7 +59,7 @@ class Recorder:
         with self._writing():
             header = msgspec.structs.replace(self.header, plan=names.stable(self.header.plan))
             self._writer = Writer(file)
-            self._writer.add_attachment(HEADER, "application/msgpack", encode(header))
+            self._writer.add_attachment(HEADER, encode(header))
             self._writer.add_metadata("tags", self.header.tags)
             schemas = {
                 name: (header.plan.ports[name].kind, _json_schema(port.kind))
@@ -102,7 +102,7 @@ class Recorder:
             return
         with self._writing():
             self._writer.flush()
-            self._writer.add_attachment(FOOTER, "application/msgpack", encode(footer))
+            self._writer.add_attachment(FOOTER, encode(footer))
             self._writer.finish()
             self._sync()
             self._file.close()

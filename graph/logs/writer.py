@@ -28,6 +28,8 @@ _parameters = zstandard.ZstdCompressionParameters.from_level
 THOROUGH = _parameters(9, window_log=WINDOW_LOG, hash_log=23, min_match=7)  # A shorter match is by chance.
 QUICK = _parameters(1)
 
+MEDIA_TYPE = "application/msgpack"  # Of every attachment.
+
 
 class Writer:
     """After each `flush`, the file holds only whole records."""
@@ -45,10 +47,10 @@ class Writer:
         self._chunk_offset, self._chunk_channels, self._is_quick = 0, set[int](), False
         self._append(MCAP0_MAGIC + _serialised(records.Header(profile="", library="milpies")))
 
-    def add_attachment(self, name: str, media_type: str, data: bytes) -> None:
+    def add_attachment(self, name: str, data: bytes) -> None:
         self._end_chunk()
-        record = _serialised(records.Attachment(0, 0, name, media_type, data))
-        index = records.AttachmentIndex(self._size, len(record), 0, 0, len(data), name, media_type)
+        record = _serialised(records.Attachment(0, 0, name, MEDIA_TYPE, data))
+        index = records.AttachmentIndex(self._size, len(record), 0, 0, len(data), name, MEDIA_TYPE)
         self._attachments.append(index)
         self._append(record)
 
