@@ -12,10 +12,14 @@ from schemas.media import Streams, Text
 from schemas.message import to_ns
 from schemas.names import OBJECTS_KEY, Names
 from schemas.operator import Pressed
-from schemas.phrase import LanguageCode
+from schemas.phrase import LanguageCode, Phrase
 from schemas.stop import HEARTBEAT_S
 
 SETTLE_NS = to_ns(0.1)  # On the wall clock, a stream's end may overtake its last message on another link.
+STOPPED_EARLY = Phrase(
+    "nada en este grafo sigue los pasos de una orden, así que su alto se obedece de inmediato",
+    "nothing in this graph follows an order's steps, so its stop is obeyed at once",
+)
 
 
 class Fusion(Actor):
@@ -116,6 +120,15 @@ class Fusion(Actor):
     def _advance(self, beat: bool = False) -> None:
         self._publish(self._dialogue.advance(self.now_ns, self._channels.pending(self.now_ns)), beat)
 
+    def _with_stop_kept(self, result: Result) -> Result:
+        """A stop that is a later step, as in "avanza y para", is left to the actor that reports `activity`.
+
+        With no such actor the first step would release the body and nothing would stop it, so it stops now.
+        """
+        if result.order and "activity" not in self.fed and STOP[0] in result.order.commands[1:]:
+            return self._dialogue.halt(max(result.because, key=lambda part: part.end_ns), STOPPED_EARLY)
+        return result
+
     def _publish(self, results: list[Result], beat: bool = False) -> None:
         if results or self._dialogue.waiting or not self._channels.over():
             self._busy_ns = self.now_ns
@@ -124,7 +137,7 @@ class Fusion(Actor):
         if beat or presence != self._presence:
             self._presence = presence
             self.presence.send(presence, sensed_ns=self.now_ns, causes=[])
-        for verdict, order, because in results:
+        for verdict, order, because in map(self._with_stop_kept, results):
             sensed_ns, causes = max(part.end_ns for part in because), [part.id for part in because[:4]]
             if order:
                 self.orders.send(order, sensed_ns, causes)

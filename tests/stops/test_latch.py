@@ -134,6 +134,19 @@ def test_a_users_driver_is_stopped_by_alto_and_goes_on_at_avanza(tmp_path):
     assert walked_m[2] > walked_m[1] + 0.05
 
 
+@pytest.mark.parametrize("said", [["avanza un metro y para@1"], ["alto@1", "avanza y luego detente@2"]])
+def test_a_stop_later_in_a_chain_stops_a_driver_that_replaces_decision(said):
+    circler = {"use": f"{Path(__file__).with_name('toys.py')}:Circler", "inputs": {"senses": "body.senses"}}
+    mine, options = {"extends": "robot", "actors": {"decision": circler}}, {"world": "empty", "say": said}
+    with graph.Session(mine, options=options) as session:
+        session.step(1.4)
+        stopped_m = session.latest("body.truth").pose.x_m
+        session.step(3)
+        assert stopped_m > 0.1
+        assert session.latest("body.truth").pose.x_m == pytest.approx(stopped_m, abs=0.003)
+        assert "obeyed at once" in session.latest("fusion.verdicts").reason.en
+
+
 @pytest.mark.parametrize("fault", ["falls_silent", "goes_stale"])
 @pytest.mark.parametrize("decision", [{}, None])
 def test_the_body_watches_whichever_actor_drives_a_users_gait(tmp_path, fault, decision):
