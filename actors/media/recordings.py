@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice, pairwise
@@ -41,6 +41,20 @@ class _Picture(NamedTuple):
     start_ns: int
     end_ns: int
     pixels: Callable[[], np.ndarray]
+
+
+def files_in(paths: Iterable[Path | str], suffixes: tuple[str, ...]) -> list[str]:
+    """The `paths`, with each folder replaced by its files that have these `suffixes`, in order of name."""
+    files = []
+    for path in paths:
+        if not (path and Path(path).is_dir()):
+            files.append(str(path))
+            continue
+        inside = sorted(each for each in Path(path).glob("[!.]*") if each.suffix.lower() in suffixes)
+        if not inside:
+            raise InputError(f"{path}: this folder holds no file that ends in {', '.join(suffixes)}.")
+        files += map(str, inside)
+    return files
 
 
 def audio_chunks(path: Path | str) -> Iterator[bytes]:

@@ -23,7 +23,9 @@ def agents(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     teach = commands.add_parser("teach", help="learn an agent from photos, also in graphs that are running")
     teach.add_argument("name", metavar="NAME")
     teach.add_argument("--as", dest="valence", required=True, choices=typing.get_args(Valence))
-    teach.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help="of the whole upright cylinder")
+    teach.add_argument(
+        "photos", nargs="+", type=Path, metavar="PHOTO", help="of the whole upright cylinder, or their folder"
+    )
     default = "(default: %(default)s)"
     teach.add_argument("--diameter", type=float, default=AGENT_DIAMETER_M, metavar="METRES", help=default)
     teach.set_defaults(run=_teach)
@@ -47,6 +49,7 @@ def agents(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
 
 
 def _teach(options: argparse.Namespace) -> None:
+    from actors.media.recordings import PHOTO_SUFFIXES, files_in
     from actors.perception import augmentation
     from actors.perception.training import photos
 
@@ -55,9 +58,10 @@ def _teach(options: argparse.Namespace) -> None:
         raise InputError(f"{BAD_NAME.en.capitalize()}.")
     if not DIAMETER_M[0] <= options.diameter <= DIAMETER_M[1]:
         raise InputError(f"--diameter must be from {DIAMETER_M[0]} to {DIAMETER_M[1]:g} metres.")
-    if len(options.photos) > MAX_PHOTOS:
-        raise InputError(f"{len(options.photos)} photos are more than the limit of {MAX_PHOTOS} at a time.")
-    by_photo = photos.views_to_learn(options.photos, load_camera(options.robot))
+    paths = list(map(Path, files_in(options.photos, PHOTO_SUFFIXES)))
+    if len(paths) > MAX_PHOTOS:
+        raise InputError(f"{len(paths)} photos are more than the limit of {MAX_PHOTOS} at a time.")
+    by_photo = photos.views_to_learn(paths, load_camera(options.robot))
     load_library(learned.load(MEMORY_KEY))  # Reports a damaged file, and does not replace it.
     lesson = Lesson(name, options.valence, options.diameter, augmentation.flattened(by_photo))
 

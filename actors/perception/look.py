@@ -14,7 +14,9 @@ from schemas.robots.files import load_camera
 
 
 def look(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
-    parser.add_argument("photos", nargs="+", metavar="PHOTO", help="as the robot's camera would take it")
+    parser.add_argument(
+        "photos", nargs="+", metavar="PHOTO", help="as the robot's camera would take it, or a folder"
+    )
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each")
     parser.add_argument("--robot", default="", metavar="NAME|FILE", help="for its camera's height and field")
     parser.add_argument("--vocabulary", default="", metavar="FILE", help="your own objects and places")
@@ -22,7 +24,7 @@ def look(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     options = parser.parse_intermixed_args(arguments)
     import cv2
 
-    from actors.media.recordings import on_white
+    from actors.media.recordings import PHOTO_SUFFIXES, files_in, on_white
     from actors.perception.photo_files import read_photo
     from actors.perception.recogniser import Recogniser
 
@@ -30,7 +32,7 @@ def look(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     camera, library = load_camera(options.robot), load_library(learned.load(MEMORY_KEY))
     recogniser = Recogniser(library, VIGILANCE, options.landmarks, options.vocabulary)
     recogniser.know(store.load())
-    for path in options.photos:
+    for path in files_in(options.photos, PHOTO_SUFFIXES):
         rgba, scale = read_photo(Path(path))
         seen = [
             replace(each, box_px=tuple(round(px * scale) for px in each.box_px))

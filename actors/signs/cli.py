@@ -20,21 +20,21 @@ PLOT = Path("signs-confusion.png")
 
 def see(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="a photo, a video, or a .npy of MediaPipe Holistic"
+        "files", nargs="+", metavar="FILE", help="a photo, a video, a .npy of MediaPipe Holistic, or a folder"
     )
     _add_reader_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    from actors.media.recordings import frames
+    from actors.media.recordings import PHOTO_SUFFIXES, VIDEO_SUFFIXES, files_in, frames
     from actors.signs import reader
     from actors.signs.words import clips
 
-    actor = _actor(options)
-    for path in options.files:  # A wrong name is reported before a model is loaded.
+    actor, paths = _actor(options), files_in(options.files, (*PHOTO_SUFFIXES, *VIDEO_SUFFIXES, ".npy"))
+    for path in paths:  # A wrong name is reported before a model is loaded.
         if not Path(path).is_file():
             next(frames(path), None)
-    new_reader = actor.readers(pictures=not all(map(clips.is_landmarks, options.files)))
+    new_reader = actor.readers(pictures=not all(map(clips.is_landmarks, paths)))
     knows_words = new_reader().words.watching
-    for path in options.files:
+    for path in paths:
         events = new_reader().file(path)
         letters = reader.letters(events)
         words = [event.word for event in events if event.word]
@@ -71,14 +71,15 @@ def signs(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     evaluate.add_argument("--overwrite", action="store_true", help="replace a plot that exists")
     _add_reader_options(evaluate)
 
-    enroll = jobs.add_parser("enroll", help="adapt to one person's hands, or add a sign of their own")
+    about = "adapt to one person's hands, or add a sign of their own"
+    enroll = jobs.add_parser("enroll", aliases=["teach"], help=about)
     about = "letters, or a new sign's name; by default all static letters"
     enroll.add_argument("signs", nargs="*", metavar="SIGN", help=about)
     enroll.add_argument("--means", default="", metavar="TEXT", help="a new sign's order, or one word of one")
     source = enroll.add_mutually_exclusive_group()
     source.add_argument("--webcam", default="0", metavar="DEVICE", help="the camera to sign to")
     source.add_argument("--folder", type=Path, help="take photos or videos from FOLDER/SIGN/ instead")
-    about = "videos, or .npy files of MediaPipe Holistic, that show a word sign three times in all"
+    about = "videos, or .npy files of MediaPipe Holistic, that show a word sign three times in all; or their folder"
     source.add_argument("--clips", nargs="+", type=Path, metavar="FILE", help=about)
     source.add_argument("--forget", action="store_true", help="forget these signs, or all")
     enroll.add_argument("--word", action="store_true", help="at the webcam, a word sign and not a still hand")
@@ -96,9 +97,12 @@ def signs(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
         _add_operator_options(job)
 
     options = parser.parse_args(arguments)
-    if options.job == "enroll":
+    if options.job in ("enroll", "teach"):
+        from actors.media.recordings import VIDEO_SUFFIXES, files_in
         from actors.signs.training import enroll_command
 
+        if options.clips:
+            options.clips = list(map(Path, files_in(options.clips, (*VIDEO_SUFFIXES, ".npy"))))
         enroll_command.enroll(options)
         return 0
     if options.job in ("list", "export", "import"):

@@ -19,16 +19,19 @@ if TYPE_CHECKING:
 
 def hear(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     """Prints the commands in each recording."""
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a recording: WAV, FLAC, Ogg, MP3, M4A...")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="a recording (WAV, MP3, M4A...), or a folder"
+    )
     _add_engine_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    from actors.media.recordings import audio_chunks
+    from actors.media.recordings import SOUND_SUFFIXES, audio_chunks, files_in
     from actors.speech.listener import understand
 
-    for path in options.files:  # A wrong name is reported before a model is loaded.
+    paths = files_in(options.files, SOUND_SUFFIXES)
+    for path in paths:  # A wrong name is reported before a model is loaded.
         next(audio_chunks(path), None)
     engine, words = _load(options)
-    for path in options.files:
+    for path in paths:
         print_reading(path, *understand(audio_chunks(path), engine, words), options.json, options.language)
     return 0
 

@@ -22,7 +22,9 @@ def objects(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     commands = parser.add_subparsers(required=True, metavar="teach|forget|list")
     teach = commands.add_parser("teach", help="learn an object from photos, also in graphs that are running")
     teach.add_argument("name", metavar="NAME")
-    teach.add_argument("photos", nargs="+", type=Path, metavar="PHOTO", help="about 8, from all round")
+    teach.add_argument(
+        "photos", nargs="+", type=Path, metavar="PHOTO", help="about 8 from all round, or their folder"
+    )
     teach.add_argument("--height", type=_metres, metavar="METRES", help="of the object, as it stands")
     teach.set_defaults(run=_teach)
     forget = commands.add_parser("forget", help="forget an object, or a place that has a marker")
@@ -90,17 +92,19 @@ def _teach(options: argparse.Namespace) -> None:
         raise InputError(
             "Give the object's height with --height METRES. The robot tells its distance by that."
         )
-    if len(options.photos) > MAX_PHOTOS:
-        raise InputError(f"{len(options.photos)} photos are more than the limit of {MAX_PHOTOS} at a time.")
     import cv2
 
+    from actors.media.recordings import PHOTO_SUFFIXES, files_in
     from actors.perception.objects import cutouts, teaching
     from actors.perception.photo_files import read_photo
 
+    paths = files_in(options.photos, PHOTO_SUFFIXES)
+    if len(paths) > MAX_PHOTOS:
+        raise InputError(f"{len(paths)} photos are more than the limit of {MAX_PHOTOS} at a time.")
     cv2.setNumThreads(1)
-    photos = [read_photo(path).rgba for path in options.photos]
+    photos = [read_photo(Path(path)).rgba for path in paths]
     found = cutouts.cut_out(photos)
-    missed = [str(path) for path, cutout in zip(options.photos, found, strict=True) if not cutout]
+    missed = [path for path, cutout in zip(paths, found, strict=True) if not cutout]
     if 2 * len(missed) > len(photos):
         raise InputError(f"No one object stands out in {', '.join(missed)}, so nothing was learned. {ADVICE}")
     if missed:

@@ -92,3 +92,26 @@ def test_a_bad_lesson_is_refused_and_changes_nothing(milpies, tmp_path, photo, m
 def test_damaged_memory_is_named(milpies):
     learned.save(MEMORY_KEY, b"\x81\xa7version\x02")
     assert "agents.msgpack: is damaged" in milpies("agents", "list", status=2).stderr
+
+
+def test_a_folder_stands_for_its_photos(milpies):
+    folder = SAMPLES / "zigzags"
+    assert milpies("look", folder, "--json").stdout == milpies("look", *ZIGZAGS, "--json").stdout
+    assert "Learned" in milpies("agents", "teach", "zigzags", "--as", "repulsive", folder).stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "look",
+        "see",
+        "hear",
+        "objects teach taza --height 0.1",
+        "agents teach uno --as neutral",
+        "signs teach UNO --means avanza --clips",
+    ],
+)
+def test_a_folder_with_nothing_to_read_is_refused(command, milpies, tmp_path):
+    for name in ("notes.txt", "._hidden.jpg"):
+        (tmp_path / name).touch()
+    assert "holds no file that ends in" in milpies(*command.split(), tmp_path, status=2).stderr

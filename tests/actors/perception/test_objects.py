@@ -58,7 +58,7 @@ def photos(tmp_path):
 @pytest.mark.data
 def test_teach_find_name_and_forget(milpies, photos, tmp_path):
     assert "--height" in milpies("objects", "teach", "jarrito", *photos, status=2).stderr
-    assert "from 8 photos" in milpies("objects", "teach", "Jarrito", *photos, "--height", "0,095").stdout
+    assert "from 8 photos" in milpies("objects", "teach", "Jarrito", tmp_path, "--height", "0,095").stdout
     assert milpies("objects", "list").stdout.split()[:3] == ["jarrito", "object", "0.095"]
 
     rng = np.random.default_rng(1)
