@@ -30,6 +30,8 @@ Address = Annotated[int, Meta(ge=0x40, le=0x6F)]
 Channel = Annotated[int, Meta(ge=0, lt=BOARD_CHANNELS)]
 FEWEST_PX = 64
 LONGEST_REAL_PX = 960  # Perception finds no more in a larger picture, and logs keep every pixel.
+DETAILED_PX = 320
+"""A narrower picture, such as the simulator's, is too coarse for markers and real objects."""
 Pixels = Annotated[int, Meta(ge=FEWEST_PX, le=1280)]
 BySegments = tuple[Annotated[float, Meta(gt=0, le=100)], ...]
 """A calibration for 2, 3, 4… segments. The last value serves for any more."""

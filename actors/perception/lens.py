@@ -6,8 +6,6 @@ from typing import NamedTuple
 from schemas.description import Camera
 
 WORKING_WIDTH_PX = 160  # Every picture is scaled to this width. All sizes in pixels in this folder assume it.
-DETAILED_PX = 320
-"""A narrower picture, such as the simulator's, is too coarse for markers and real objects."""
 
 
 class Lens(NamedTuple):

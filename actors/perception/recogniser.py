@@ -6,12 +6,12 @@ import numpy as np
 
 from actors.perception.appearances import load_catalogue
 from actors.perception.landmarks import Landmarks
-from actors.perception.lens import DETAILED_PX, Lens
+from actors.perception.lens import Lens
 from actors.perception.library import Library
 from actors.perception.markers import Markers
 from actors.perception.vision import Observation
 from schemas import things
-from schemas.description import Camera
+from schemas.description import DETAILED_PX, Camera
 from schemas.objects import TaughtThings
 from schemas.sightings import OPERATOR, Sighting, Sightings
 

@@ -10,6 +10,7 @@ from actors.decision.navigation.navigator import Navigator
 from actors.decision.object_memory import TrackedObject
 from actors.decision.state import RobotState
 from actors.decision.task import CONTROL_PERIOD_S, STAND, Task, TaskFailed
+from schemas.description import DETAILED_PX, Camera
 from schemas.phrase import Phrase
 from schemas.sightings import Kind
 from schemas.world import plain_name
@@ -62,9 +63,17 @@ def check_known(state: RobotState, wanted: Wanted) -> Task[None]:
             raise TaskFailed(Phrase("la cámara no da imagen", "the camera gives no picture"))
         yield STAND
     if (name := wanted.name) and not state.objects.could_recognise(name):
-        raise TaskFailed(
-            Phrase(f"no sabe cómo se ve: {name}", f"perception's landmarks do not say what {name} looks like")
-        )
+        raise TaskFailed(_why_unrecognisable(name, state.base.camera))
+
+
+def _why_unrecognisable(name: str, camera: Camera | None) -> Phrase:
+    es, en = f"no sabe cómo se ve: {name}", f"it does not know what {name} looks like"
+    if camera and camera.width_px < DETAILED_PX:
+        es += f". Su cámara tiene {camera.width_px} píxeles de ancho"
+        es += f", y los marcadores y lo que se enseña con fotos necesitan {DETAILED_PX}"
+        en += f" to a camera {camera.width_px} pixels wide"
+        en += f"; markers and objects taught from photos need {DETAILED_PX}"
+    return Phrase(es, en)
 
 
 def seek(state: RobotState, wanted: Wanted, gap_m: float) -> Task[TrackedObject]:

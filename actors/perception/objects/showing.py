@@ -5,9 +5,9 @@ from collections.abc import Generator
 import cv2
 import numpy as np
 
-from actors.perception.lens import DETAILED_PX, Lens
+from actors.perception.lens import Lens
 from actors.perception.objects import cutouts, teaching
-from schemas.description import Camera
+from schemas.description import DETAILED_PX, Camera
 from schemas.objects import StoredObject
 from schemas.phrase import Phrase
 

@@ -246,7 +246,7 @@ def test_an_errand_says_why_it_gives_up(rig):
     assert "no picture" in rig.sent["activity"][-1].note.en
     rig.send("sightings", Sightings((), ("vaso",)))
     rig.order(Command("carry", object="vaso", place="jardín"))
-    assert "what jardín looks like" in rig.sent["activity"][-1].note.en
+    assert "what jardín looks like to a camera 160 pixels wide" in rig.sent["activity"][-1].note.en
     assert [outcome for _, outcome, _ in rig.outcomes] == ["failed", "failed"]
 
 

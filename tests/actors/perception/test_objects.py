@@ -75,6 +75,9 @@ def test_teach_find_name_and_forget(milpies, photos, tmp_path):
     assert real_scenes.overlap(enlarged["box_px"], [5 * px for px in cups[0][1]]) > 0.6
 
     assert "jarrito" in milpies("parse", "tráeme el jarrito", "--json").stdout
+    empty = save(real_scenes.table(np.random.default_rng(0)), tmp_path / "empty.png")
+    assert "close-up" in milpies("look", empty).stderr
+    assert "close-up" not in milpies("look", empty, large).stderr
     milpies("objects", "forget", "JARRITO")
     assert look(milpies, files[0]) == [[]]
     assert "jarrito" in milpies("objects", "forget", "jarrito", status=2).stderr
