@@ -37,6 +37,16 @@ def spellings(text: str) -> dict[str, str]:
     return {_plain(word): word for word in written}
 
 
+def replace_name(text: str, name: str, new_name: str) -> str:
+    """`text` with `new_name` wherever it has the words of `name`, whatever their letter case and accents."""
+    text, wanted = unicodedata.normalize("NFC", text), split(name)
+    words = list(re.finditer(r"\d+|[^\W\d_]+", text))
+    for first, last in zip(words, words[len(wanted) - 1 :], strict=False):
+        if split(text[first.start() : last.end()]) == wanted:
+            return text[: first.start()] + new_name + replace_name(text[last.end() :], name, new_name)
+    return text
+
+
 def _mark(gap: str) -> str:
     return next((mark for mark, signs in _MARKS if signs.search(gap)), "")
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from actors.language import taught, vocabulary
+from actors.language.text import split
 from actors.language.vocabulary import Vocabulary
 from actors.signs.channel import SignChannel
 from actors.signs.labels import Method
@@ -79,6 +80,8 @@ class Signs(Actor):
         has_model, self._words = "frames" in self.fed, vocabulary.load(self.vocabulary, self.language)
         reader = self.readers(has_model, self._words)() if self.fed & {"frames", "hands"} else None
         self._channel = SignChannel(reader, has_model, lambda: self.readers(False, self._words)(), self._send)
+        self._renaming: Revision | None = None
+        self._gone_and_new: tuple[set[str], set[str]] = set(), set()  # The last change in the objects' names.
         self.every(HEARTBEAT_S, self._heartbeat)
         self.at(self.now_ns, self._list_signs)
 
@@ -112,7 +115,11 @@ class Signs(Actor):
             self._channel.close_spelling(self.now_ns)
 
     def on_names(self, names: Names) -> None:
+        before, after = set(self._words.learned.objects), set(names.objects)
         self._words.learn(names)
+        if before != after:
+            self._gone_and_new = before - after, after - before
+            self._follow_renaming()
 
     def on_requests(self, enrolment: Enrolment) -> None:
         if enrolment.profile == self.profile:
@@ -129,6 +136,9 @@ class Signs(Actor):
             if isinstance(change, Enrolment):
                 self.on_requests(change)
             self.taken.send(Taken(revision.name, change if isinstance(change, Phrase) else Phrase()))
+        elif revision.kind == "object":
+            self._renaming = revision
+            self._follow_renaming()
 
     def on_profiles(self, operator: Profile) -> None:
         if operator.name != self.profile:
@@ -152,6 +162,21 @@ class Signs(Actor):
                 self.on_requests(enrolment)
             self.taken.send(Taken(""))
         self._channel.publish(self.now_ns)
+
+    def _follow_renaming(self) -> None:
+        """Rewrites the meanings that name a renamed object, once the names show that the request was granted.
+
+        The request and the new names come from different actors, so either may arrive first.
+        """
+        gone, new = self._gone_and_new
+        if not self._renaming or gone != {self._renaming.name} or len(new) != 1:
+            return
+        [name], [new_name] = gone, new
+        if split(new_name) == split(self._renaming.new_name):
+            self._renaming = None
+            change = restore(self.memory, self.memory_key()).with_object_renamed(self.profile, name, new_name)
+            if change.lessons or change.words:
+                self.on_requests(change)
 
     def _load_if_asked(self) -> None:
         """Loading blocks the loop, so it waits for a timer, by when the operator has been told of it."""

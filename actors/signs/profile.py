@@ -4,7 +4,9 @@ from typing import Literal
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
+from actors.language.text import replace_name
 from actors.signs import geometry
 from actors.signs.labels import LETTERS, name_problem
 from actors.signs.words.sign import prepared
@@ -64,6 +66,25 @@ class SignProfile(msgspec.Struct, dict=True, forbid_unknown_fields=True):
         if name in self.words:
             return Enrolment(profile, forget=(name,), words={new_name: self.words[name]})
         return Enrolment(profile, {new_name: self.lessons[name]}, forget=(name,))
+
+    def with_object_renamed(self, profile: str, name: str, new_name: str) -> Enrolment:
+        """The enrolment that rewrites each meaning that names the object."""
+        meanings = {
+            sign: new
+            for sign, old in self.listed().meanings.items()
+            if (new := replace_name(old, name, new_name)) != old
+        }
+        lessons = {
+            sign: replace(each, meaning=meanings[sign])
+            for sign, each in self.lessons.items()
+            if sign in meanings
+        }
+        words = {
+            sign: replace(each, meaning=meanings[sign])
+            for sign, each in self.words.items()
+            if sign in meanings
+        }
+        return Enrolment(profile, lessons, words=words)
 
     def adapt(self, features: np.ndarray, probs: dict[str, float]) -> dict[str, float]:
         if not self.lessons:

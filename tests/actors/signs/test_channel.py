@@ -16,6 +16,7 @@ from graph.testing import Bench
 from schemas.command import Command, Order
 from schemas.hands import BONES, MOTIONS, SPELLING_GESTURES, Enrolment, SignExamples
 from schemas.media import Frame, Streams
+from schemas.names import Names
 from schemas.operator import Profile, Prompt, Revision, Taken
 
 
@@ -135,6 +136,22 @@ def test_a_sign_is_listed_renamed_and_forgotten(signer):
     assert one.hold(horns).lower().actions == ["raise"]
     one.bench.send("revisions", Revision("sign", "TORO"))
     assert not lessons(one) and not one.bench.sent["known"][-1].meanings
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_sign_follows_the_object_that_it_names_to_its_new_name(signer, order):
+    horns, one = signer.pose("I"), signer()
+    horns[5:9] = signer.pose("D")[5:9] - signer.pose("D")[5] + horns[5]
+    one.bench.send("names", Names(("taza azul", "lata")))
+    lesson = SignExamples((tuple(horns.ravel().tolist()),), "Tráeme la Taza azul, porfa")
+    one.bench.send("requests", Enrolment("default", {"CUERNOS": lesson}))
+    one.bench.send("revisions", Revision("object", "taza azul", "lata"))  # It is refused: the name is in use.
+    assert one.bench.sent["known"][-1].meanings == {"CUERNOS": lesson.meaning}
+    granted = ("revisions", Revision("object", "taza azul", "Jarra")), ("names", Names(("lata", "jarra")))
+    for port, message in granted[::order]:
+        one.bench.send(port, message)
+    assert one.bench.sent["known"][-1].meanings == {"CUERNOS": "Tráeme la jarra, porfa"}
+    assert one.hold(horns).lower().actions == ["bring"]
 
 
 def test_a_starved_camera_stops_the_robot_on_one_frame_and_never_moves_it(signer):
