@@ -65,7 +65,9 @@ def hw(parser: argparse.ArgumentParser, arguments: list[str], simulated_body: st
     test = action("test", "move one joint at a time", _test, both)
     test.add_argument("joints", nargs="*", metavar="JOINT", help="(default: all)")
     test.add_argument("--yes", action="store_true", help="do not ask first")
-    action("drawing", "print the robot's wiring, as SVG", _drawing, robot)
+    drawing = action("drawing", "draw the robot's wiring, as SVG", _drawing, robot)
+    drawing.add_argument("--out", type=Path, metavar="FILE", help="(default: print it)")
+    drawing.add_argument("--overwrite", action="store_true", help="let --out replace a file")
     emulate = action("emulate", "run the firmware on a simulated robot", _emulate, robot, attached)
     emulate.add_argument("--port", type=Path, default="uno", help="the serial port to make (default: uno)")
     emulate.add_argument("--camera", type=Path, default="uno.jpg", help="its picture (default: uno.jpg)")
@@ -164,7 +166,15 @@ def _drawing(args: argparse.Namespace) -> None:
     from schemas.robots.files import load_description
 
     robot = load_description(args.robot)
-    print((car_circuit if robot.wheels else drawing).draw(robot), end="")
+    svg = (car_circuit if robot.wheels else drawing).draw(robot)
+    if not args.out:
+        print(svg, end="")
+        return
+    if args.out.suffix.lower() != ".svg":
+        raise InputError(f"--out must end in .svg, unlike {args.out}.")
+    with destinations.writing([args.out], args.overwrite), destinations.drafting(args.out) as draft:
+        draft.write_text(svg, encoding="utf-8")
+    print(args.out)
 
 
 def _emulate(args: argparse.Namespace) -> None:

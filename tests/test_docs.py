@@ -95,7 +95,6 @@ def run(block, folder):
     for words, status in commands(block):
         if words[1] == "robot" and (DEVICES & {*words} or not ENDS & {*words}):
             words.insert(1, "check")  # It would wait for a person.
-        words = words[: words.index(">")] if ">" in words else words
         done = subprocess.run(
             words, cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=300
         )

@@ -60,3 +60,11 @@ def test_no_regulator_is_overloaded_and_no_fuse_is_larger_than_the_one_before_it
     for bus in supply:
         assert sum(branch.fuse_a for branch in bus.branches) <= bus.regulator_a
         assert bus.regulator_a < servo_power.main_fuse_a(supply)
+
+
+def test_it_is_written_to_a_file_which_is_not_replaced_unasked(milpies, tmp_path):
+    command, file = ("hw", "drawing", "--robot", "car"), tmp_path / "car.svg"
+    milpies(*command, "--out", file)
+    assert file.read_text(encoding="utf-8") == milpies(*command).stdout
+    assert "--overwrite" in milpies(*command, "--out", file, status=2).stderr
+    assert ".svg" in milpies(*command, "--out", tmp_path / "car.png", status=2).stderr
