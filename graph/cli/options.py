@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 Arguments = argparse.ArgumentParser | argparse._ArgumentGroup
 
+WIDTH = 80  # Of a terminal, in characters.
+NAME_WIDTH = 14  # Of a summary's first column.
+
 
 def add_recording(parser: Arguments) -> None:
     parser.add_argument("--record", type=Path, metavar="FILE", help="write a log")
@@ -155,7 +158,7 @@ def print_json(value: Any) -> None:
 
 
 def print_summary(summary: dict[str, Any], as_json: bool = False) -> None:
-    """Prints it as JSON, or a line for each field."""
+    """Prints it as JSON, or as a line or more for each field."""
     if as_json:
         print_json(summary)
         return
@@ -163,9 +166,23 @@ def print_summary(summary: dict[str, Any], as_json: bool = False) -> None:
     for name, value in summary.items():
         if name == "actors":
             name, value = "dropped", {actor: row["dropped"] for actor, row in value.items() if row["dropped"]}
-        rows = value if isinstance(value, list) and value else [value]
-        for index, row in enumerate(rows):
-            print(f"{'' if index else name:<14} {plain(row)}")
+        for index, line in enumerate(_lines(value)):
+            print(f"{'' if index else name:<{NAME_WIDTH}} {line}")
+
+
+def _lines(value: Any) -> list[str]:
+    """A line for each item of a list. A dict takes as many as it needs, and no entry is split."""
+    if not value or not isinstance(value, list | dict):
+        return [plain(value)]
+    if isinstance(value, list):
+        return list(map(plain, value))
+    lines: list[str] = []
+    for entry in (plain({key: item}) for key, item in value.items()):
+        if lines and NAME_WIDTH + len(f" {lines[-1]}  {entry}") <= WIDTH:
+            lines[-1] += f"  {entry}"
+        else:
+            lines.append(entry)
+    return lines
 
 
 def print_table(heading: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

@@ -25,6 +25,7 @@ from graph.sweep.tasks import Uploads
 from schemas.errors import InputError
 
 MAX_RUNS = 100_000  # Every plan is made, and held in memory, before the first run.
+SHOWN_RUNS = 10  # On the terminal.
 JOURNAL, TABLE, PLOT = "runs.jsonl", "results.csv", "results.png"
 
 Setting = dict[str, Any]  # A run's seed, and its value of each parameter that is varied.
@@ -51,7 +52,9 @@ def sweep(parser: ArgumentParser, arguments: list[str]) -> int:
         try:
             with contextlib.closing(pool.Pool(journal, args, uploads, len(left))) as workers:
                 made, before = workers.run(left), len(runs) - len(left)
-                for _ in tqdm(made, total=len(runs), initial=before, unit="run", disable=not left):
+                for _ in tqdm(
+                    made, total=len(runs), initial=before, unit="run", disable=None if left else True
+                ):
                     pass
         finally:
             done = [(settings, journal.results[key]) for settings, key, _ in runs if key in journal.results]
@@ -63,6 +66,7 @@ def sweep(parser: ArgumentParser, arguments: list[str]) -> int:
     if args.json:
         options.print_json({"runs": [settings | result for settings, result in done]})
     else:
+        _print_excerpt(done, list(varied))
         print(f"{len(runs)} runs, {len(left)} of them new: {folder / TABLE}, {folder / PLOT}")
     return int(bool(errors))
 
@@ -109,3 +113,13 @@ def _report(done: list[tuple[Setting, Result]], varied: list[str], folder: Path)
             report.write_csv(rows, draft)
         with destinations.drafting(folder / PLOT) as draft:
             report.draw(rows, varied, draft)
+
+
+def _print_excerpt(done: list[tuple[Setting, Result]], varied: list[str]) -> None:
+    from graph.sweep import report
+
+    rows = [report.row(settings, result) for settings, result in done]
+    if names := report.excerpt(rows, varied, options.WIDTH):
+        cells = [[row.get(name, "failed" if "error" in row else None) for name in names] for row in rows]
+        options.print_table(names, cells[:SHOWN_RUNS])
+        print(f"… and {len(rows) - SHOWN_RUNS} more.\n" if len(rows) > SHOWN_RUNS else "")

@@ -13,6 +13,9 @@ WARNING = (
     "El navegador avisará que no conoce el certificado, hecho por esta computadora: elige continuar.\n"
     "The browser will warn that it does not know the certificate, which this computer made: choose to go on."
 )
+FAST_NOTE = (
+    "Con --fast solo mira, y se cierra al terminar. / With --fast it only watches, and closes at the end."
+)
 
 
 def has_display() -> bool:
@@ -27,14 +30,17 @@ def ticket(address: str) -> str:
     return urljoin(address, f"/{hashlib.sha256(address.encode()).hexdigest()}")
 
 
-def announce(addresses: str, browse: bool) -> None:
-    """Prints the page's addresses, with a QR code for one on the network. `browse` opens the first."""
+def announce(addresses: str, browse: bool = True, is_fast: bool = False) -> None:
+    """Prints the page's addresses, with a QR code for one on the network. `browse` opens the first.
+
+    A run that `is_fast` opens no browser, because it may be over before the page has loaded.
+    """
     address, *others = addresses.split()
-    print(f"Consola / console: {address}\n", flush=True)
+    print(f"Consola / console: {address}", *([FAST_NOTE] if is_fast else []), "", sep="\n", flush=True)
     for each in (address, *others):
         if each.startswith("https:"):
             print(f"{qr.text(each)}\nTeléfono / phone: {each}\n{WARNING}\n", flush=True)
-    if browse and has_display():
+    if browse and not is_fast and has_display():
         # Detached, so that Ctrl-C leaves the user's browser open.
         quiet = subprocess.DEVNULL
         command = [sys.executable, "-m", "webbrowser", "-t", ticket(address)]

@@ -66,7 +66,7 @@ def launch(
         if threading.current_thread() is threading.main_thread():
             _end_on_signals(driver, stack)
         for name in plan.pages():
-            browser.announce(plan.actors[name].address, browse=not plan.logical)
+            browser.announce(plan.actors[name].address, is_fast=plan.logical)
         summary = driver.run()
     if recorder and recorder.error:
         summary["log_error"] = recorder.error

@@ -17,6 +17,7 @@ COLUMNS = 3  # Of panels, which then fit a page.
 UNPLOTTED = {"seed", "wall_s"}  # They differ between runs, and say nothing of the graph.
 
 Row = dict[str, Any]
+Numbers = dict[str, dict[str, list[float]]]  # By column, and then by the values that were varied.
 
 
 def row(settings: dict[str, Any], result: dict[str, Any]) -> Row:
@@ -37,16 +38,20 @@ def write_csv(rows: list[Row], path: Path) -> None:
             write(cells)
 
 
+def excerpt(rows: list[Row], varied: list[str], width: int) -> list[str]:
+    """The columns for a terminal: what was varied, and then as many numbers as fit in `width` characters."""
+    names = [*(["seed"] if len({cells["seed"] for cells in rows}) > 1 else []), *varied]
+    for name in _telling(_numbers(rows, varied)):
+        if sum(len(each) + 2 for each in (*names, name)) > width:
+            break
+        names.append(name)
+    return names
+
+
 def draw(rows: list[Row], varied: list[str], path: Path) -> None:
     """A panel for each number that differs between runs: a dot for each run, and a bar at their mean."""
-    numbers: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for cells in rows:
-        setting = "\n".join(str(cells[name]) for name in varied) or "all seeds"
-        for name, value in cells.items():
-            if isinstance(value, int | float) and name not in {*varied, *UNPLOTTED}:
-                numbers[name][setting].append(float(value))
-    differing = [name for name, groups in numbers.items() if np.ptp(np.concatenate(list(groups.values())))]
-    names = (differing or list(numbers))[:MAX_PANELS]
+    numbers = _numbers(rows, varied)
+    names = _telling(numbers)[:MAX_PANELS]
     columns = max(1, min(COLUMNS, len(names)))
     lines = max(1, math.ceil(len(names) / columns))
     with mpl.rc_context(STYLE):
@@ -60,3 +65,19 @@ def draw(rows: list[Row], varied: list[str], path: Path) -> None:
             axes.set_xticks(range(len(numbers[name])), list(numbers[name]))
             axes.set(title=name, xlabel="\n".join(varied))
         figure.savefig(path, dpi=110)
+
+
+def _numbers(rows: list[Row], varied: list[str]) -> Numbers:
+    numbers: Numbers = defaultdict(lambda: defaultdict(list))
+    for cells in rows:
+        setting = "\n".join(str(cells[name]) for name in varied) or "all seeds"
+        for name, value in cells.items():
+            if isinstance(value, int | float) and name not in {*varied, *UNPLOTTED}:
+                numbers[name][setting].append(float(value))
+    return numbers
+
+
+def _telling(numbers: Numbers) -> list[str]:
+    """The columns that differ between runs, or all if none does."""
+    differing = [name for name, groups in numbers.items() if np.ptp(np.concatenate(list(groups.values())))]
+    return differing or list(numbers)

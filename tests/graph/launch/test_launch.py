@@ -160,3 +160,14 @@ def test_top_and_echo_look_into_a_run(chain, start, milpies):
     assert rows["scaler"]["latency_ms"] is not None
     assert 'Did you mean "scaler.out"?' in milpies("echo", "scaler.ot", "--pid", process.pid, status=2).stderr
     assert "No graph of yours" in milpies("top", "--pid", 1, status=2).stderr
+
+
+def test_a_wide_summary_fits_a_terminal_with_every_figure_beside_its_name(milpies):
+    line = ["gait", "--fast", "--local", "--duration", 1.2]
+    printed = milpies(*line).stdout
+    assert max(map(len, printed.splitlines())) <= 80
+    assert all(f" {name} " in printed for name in json.loads(milpies(*line, "--json").stdout)["gait"])
+
+
+def test_a_fast_run_says_that_its_console_closes_with_it(milpies):
+    assert "closes at the end" in milpies("robot", "--fast", "--local", "--duration", 0.1).stdout

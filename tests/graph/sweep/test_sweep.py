@@ -52,6 +52,15 @@ def test_an_interrupted_sweep_resumes_and_equals_single_runs(write_graph, milpie
     assert (out / "results.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_terminal_shows_the_first_runs(milpies, tmp_path):
+    line = ["gait", "--local", "--duration", 1.2, "--seeds", "0..5", "--vary", "cpg.frequency_hz=1,2"]
+    heading, *rows, more, _, _ = milpies("sweep", *line, cwd=tmp_path).stdout.splitlines()
+    assert heading.split()[:3] == ["seed", "cpg.frequency_hz", "gait.speed_m_s"] and len(heading) <= 80
+    speeds = [float(row["gait.speed_m_s"]) for row in table(tmp_path / "sweep-gait")]
+    assert [float(row.split()[2]) for row in rows] == pytest.approx(speeds[:10], abs=0.001)
+    assert more == "… and 2 more."
+
+
 def test_a_run_that_fails_is_reported_and_the_others_are_kept(chain, milpies, tmp_path):
     done = milpies(
         "sweep", chain, "--vary", "scaler.fail_at=1,99", "--duration", 0.1, "--json", cwd=tmp_path, status=1
