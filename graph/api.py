@@ -55,4 +55,4 @@ def read_log(path: str | Path, port: str) -> list[dict[str, Any]]:
     from graph.logs.reader import Log
 
     log = Log(Path(path))
-    return [tables.row(*message) for message in log.messages([log.port(port)], typed=False)]
+    return [row for _, row in tables.rows(log, [log.port(port)])]

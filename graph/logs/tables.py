@@ -1,6 +1,7 @@
 """Exports a log's messages as CSV or JSON Lines."""
 
 import csv
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
@@ -25,31 +26,53 @@ NUMBERS = {float, int, bool, type(None)}
 def export_csv(log: Log, ports: list[str], target: Target) -> None:
     """Writes a table for each port, with a column for each number or text."""
     columns: dict[str, dict[str, None]] = defaultdict(dict)
-    names: dict[tuple[Any, ...], list[str]] = {}  # By shape: naming a cell costs more than writing it.
+    path_of = functools.cache(lambda port: target(f"{port}.csv"))
+    if outgrown := _write_tables(log, ports, columns, path_of):
+        _write_tables(log, outgrown, columns, path_of)
 
-    def named_cells() -> Iterator[tuple[str, list[str], list[Any]]]:
-        for envelope, payload in log.messages(ports, typed=False):
-            shape, cells = _shape_and_cells(envelope, payload)
-            if shape not in names:
-                names[shape] = [name for name, _ in _named_cells(envelope, payload)]
-            yield envelope.port, names[shape], cells
 
-    for port, keys, _ in named_cells():  # A first pass: fields may come and go.
-        columns[port].update(dict.fromkeys(keys))
+def _write_tables(
+    log: Log, ports: Collection[str], columns: dict[str, dict[str, None]], path_of: Callable[[str], Path]
+) -> set[str]:
+    """Adds to each port's `columns`. Returns the ports that gained one after their heading was written.
+
+    Their tables must be written again. Most ports keep the fields of their first message, and are read once.
+    """
+    files: dict[str, TextIO] = {}
+    outgrown = set()
     with ExitStack() as stack:
-        files = {
-            port: stack.enter_context(_open_table(target(f"{port}.csv"), columns[port])) for port in columns
-        }
-        for port, keys, cells in named_cells():
-            _write_row(files[port], list(map(dict(zip(keys, cells, strict=True)).get, columns[port])))
+        for port, cells in rows(log, ports):
+            if not cells.keys() <= columns[port].keys():
+                columns[port].update(dict.fromkeys(cells))
+                if port in files:
+                    outgrown.add(port)
+            if port not in files:
+                files[port] = stack.enter_context(_open_table(path_of(port), columns[port]))
+            if port not in outgrown:
+                _write_row(files[port], list(map(cells.get, columns[port])))
+    return outgrown
+
+
+def rows(log: Log, ports: Collection[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each message's port, and its row: its times, and a cell for each number or text in it."""
+    names: dict[tuple[Any, ...], list[str]] = {}  # By shape: naming a cell costs more than writing it.
+    for envelope, payload in log.messages(ports, typed=False):
+        shape, cells = _shape_and_cells(envelope, payload)
+        if shape not in names:
+            names[shape] = [name for name, _ in _named_cells(envelope, payload)]
+        yield envelope.port, dict(zip(names[shape], cells, strict=True))
 
 
 def _shape_and_cells(envelope: Envelope, payload: dict[str, Any]) -> tuple[tuple[Any, ...], list[Any]]:
-    """Messages of one shape have the same names for their cells, which come in the order of `row`."""
+    """Messages of one shape have the same names for their cells, in the order of `_named_cells`."""
     shape: list[Any] = [envelope.port]
     cells = list(_times(envelope).values())
 
     def visit(value: Any) -> None:
+        if type(value) in NUMBERS:
+            shape.append(None)
+            cells.append(value)
+            return
         if isinstance(value, dict):
             shape.append(tuple(value))
             items: Any = value.values()
@@ -60,7 +83,7 @@ def _shape_and_cells(envelope: Envelope, payload: dict[str, Any]) -> tuple[tuple
             shape.append(bytes if isinstance(value, bytes) else None)
             cells.append(_cell(value))
             return
-        if set(map(type, items)) <= NUMBERS:
+        if NUMBERS.issuperset(map(type, items)):
             shape.append(float)
             cells.extend(items)
         else:
@@ -90,11 +113,6 @@ def json_line(envelope: Envelope, payload: Any) -> bytes:
 def _times(envelope: Envelope) -> dict[str, Any]:
     sent_s, sensed_s = envelope.sent_ns / SECOND_NS, envelope.sensed_ns / SECOND_NS
     return {"t_s": sent_s, "sensed_s": sensed_s, "sequence": envelope.sequence}
-
-
-def row(envelope: Envelope, payload: dict[str, Any]) -> dict[str, Any]:
-    """A message's times, and a cell for each number or text in it."""
-    return dict(_named_cells(envelope, payload))
 
 
 def _named_cells(envelope: Envelope, payload: dict[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -139,7 +157,7 @@ def _open_table(path: Path, columns: Collection[str]) -> Iterator[TextIO]:
 
 def _write_row(file: TextIO, cells: list[Any]) -> None:
     """JSON's encoder writes numbers ten times as fast as `csv` does, but would lose NaN and infinity."""
-    if set(map(type, cells)) <= NUMBERS:
+    if NUMBERS.issuperset(map(type, cells)):
         line = msgspec.json.encode(cells).decode()
         if line.count("null") == cells.count(None):
             line = line[1:-1].replace("null", "").replace("true", "True").replace("false", "False")
