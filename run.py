@@ -1,6 +1,6 @@
 """Gathers each package's commands into one command line."""
 
-from __future__ import annotations  # Any Python 3 can start the installing.
+from __future__ import annotations  # Python 3.8 can start the installing.
 
 import argparse
 import pkgutil

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 from scripts.install import OWN_PYTHON, ROOT, install, run
@@ -21,12 +22,16 @@ def hand_over(arguments: list[str]) -> None:
         run(OWN_PYTHON, "run.py", "models")
         os.chdir(ROOT)
         _become("-m", "pytest", *QUICK_TESTS, *arguments[1:])
-    if sys.prefix != sys.base_prefix or _is_installed():
+    # Every command needs msgspec. An environment without it is another project's, or was left half made.
+    has_libraries = importlib.util.find_spec("msgspec") is not None
+    if has_libraries and (sys.prefix != sys.base_prefix or _is_installed()):
         return
     # A robot's own computer may have just the libraries that a gateway needs.
-    if not OWN_PYTHON.exists() and arguments[:1] != ["demo"] and importlib.util.find_spec("msgspec"):
+    if has_libraries and not OWN_PYTHON.exists() and arguments[:1] != ["demo"]:
         return
-    install(with_tools=False)
+    has_installed = install(with_tools=False)
+    if not has_installed and Path(sys.prefix).resolve() == (ROOT / ".venv").resolve():
+        sys.exit(f"{sys.prefix} lacks its libraries. Delete that folder, and run this command again.")
     if arguments == ["demo"]:  # So that all else works offline afterwards.
         run(OWN_PYTHON, "run.py", "models")
     _become(str(ROOT / "run.py"), *arguments)

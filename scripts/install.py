@@ -1,4 +1,4 @@
-"""Makes .venv, starting from any Python 3 with nothing but its standard library.
+"""Makes .venv, starting from Python 3.8 or later, with nothing but its standard library.
 
 Run by itself, it installs the tools for tests too. uv finds the Python that is wanted, or else downloads it.
 """
@@ -54,12 +54,12 @@ def find_uv() -> str | Path:
     return ours
 
 
-def install(with_tools: bool) -> None:
-    """Does nothing if .venv is newer than the lists of what it needs."""
+def install(with_tools: bool) -> bool:
+    """Does nothing, and returns False, if .venv is newer than the lists of what it needs."""
     stamps = [ROOT / ".venv" / name for name in (("tools", "product") if with_tools else ("product",))]
     changed_s = max((ROOT / name).stat().st_mtime for name in ("pyproject.toml", "constraints.txt"))
     if stamps[0].exists() and stamps[0].stat().st_mtime >= changed_s:
-        return
+        return False
     print(f"Installing into {ROOT / '.venv'}", file=sys.stderr, flush=True)
     uv = find_uv()
     if not OWN_PYTHON.exists():
@@ -69,6 +69,7 @@ def install(with_tools: bool) -> None:
     run(uv, "pip", "install", *options, "--editable", ".[dev]" if with_tools else ".")
     for stamp in stamps:
         stamp.touch()
+    return True
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
-"""The wheel holds all that the product needs."""
+"""The wheel holds all that the product needs, and a checkout finds its own environment."""
 
 import json
+import shutil
 import subprocess
 import sys
 import sysconfig
+import venv
 import zipfile
 from pathlib import Path
 
@@ -35,3 +37,23 @@ def test_the_demo_starts_from_a_wheel_outside_the_checkout(tmp_path):
         "left",
         "forward",
     ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a shell script stands in for Python")
+def test_a_checkout_leaves_an_environment_that_lacks_its_libraries(tmp_path):
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    for name in ("run.py", "pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    for name in ("other", ".venv"):
+        venv.create(tmp_path / name, symlinks=True)
+    (tmp_path / ".venv/product").touch()
+
+    def run_in(name):
+        command = [tmp_path / name / "bin/python", "run.py", "parse", "avanza"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=30)
+
+    assert "Delete that folder" in run_in(".venv").stderr
+    (own := tmp_path / ".venv/bin/python").unlink()
+    own.write_text('#!/bin/sh\necho own "$2" "$3"\n')
+    own.chmod(0o755)
+    assert run_in("other").stdout == "own parse avanza\n"
