@@ -75,7 +75,8 @@ def users_files(name, text, tmp_path, request):
         shutil.copy(data / "vision/scenes/desk.jpg", tmp_path / "foto.jpg")
     if name == "tutorial-3":
         views = sorted(data.glob("vision/objects/cup5/090-*"))
-        for stem, view in [*enumerate(views[::2], 1), ("prueba", views[1])]:
+        (tmp_path / "fotos").mkdir()
+        for stem, view in [*((f"fotos/{view.stem}", view) for view in views[::2]), ("prueba", views[1])]:
             mug = Image.open(view).convert("RGBA").resize((200, 200))
             photo = Image.new("RGB", (640, 480), (200, 195, 185))
             photo.paste(mug, (220, 200), mug)
