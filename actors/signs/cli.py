@@ -79,7 +79,7 @@ def signs(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     source = enroll.add_mutually_exclusive_group()
     source.add_argument("--webcam", default="0", metavar="DEVICE", help="the camera to sign to")
     source.add_argument("--folder", type=Path, help="take photos or videos from FOLDER/SIGN/ instead")
-    about = "videos, or .npy files of MediaPipe Holistic, that show a word sign three times in all; or their folder"
+    about = "videos or .npy files of MediaPipe Holistic (or their folder), with a word sign 3 times in all"
     source.add_argument("--clips", nargs="+", type=Path, metavar="FILE", help=about)
     source.add_argument("--forget", action="store_true", help="forget these signs, or all")
     enroll.add_argument("--word", action="store_true", help="at the webcam, a word sign and not a still hand")
