@@ -19,6 +19,9 @@ LEAP_NS = to_ns(10)  # In a format whose clock may leap, FFmpeg takes a longer g
 # Self-contained formats only: a playlist would make FFmpeg open other files and addresses.
 _FORMATS = "wav,w64,aiff,caf,au,flac,ogg,mp3,aac,amr,mov,matroska,avi,asf,mpeg,mpegts,flv"
 _UNDECODED_SILENCE = ("amrnb", "amrwb")  # FFmpeg refuses the packets in which these codecs send a pause.
+# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is given this. Later, it has no
+# such option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def open_file(path: Path | str) -> BinaryIO:
@@ -36,7 +39,7 @@ def opened(path: Path | str, wanted: str) -> Iterator[InputContainer]:
     options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file"}
     name = f"file:{path}"  # Or FFmpeg would take a name such as "http://…" for an address.
     try:
-        with av.open(name, "r", container_options=options, metadata_errors="replace") as container:
+        with av.open(name, "r", container_options=options, **_ANY_TAGS) as container:
             _check_length(path, (container.duration or 0) * SECOND_NS // av.time_base)
             yield container
     except (av.FFmpegError, OSError, ValueError):

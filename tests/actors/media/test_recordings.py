@@ -1,5 +1,6 @@
 import io
 import socket
+import struct
 import wave
 from fractions import Fraction
 from itertools import count, groupby
@@ -240,7 +241,8 @@ def test_the_pauses_of_a_phone_recording_keep_their_length(tmp_path):
     speech, no_data = b"\x3c" + bytes(range(31)), b"\x7c"  # AMR's packets, of 20 ms each.
     (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + speech * 20 + no_data * 100 + speech * 20)
     heard = loudness(tmp_path / "a.amr")
-    assert len(heard) == 140 and not heard[21:119].any() and heard[121:].any()
+    # A newer FFmpeg decodes the pause itself, and lets the sound before it die away.
+    assert len(heard) == 140 and heard[30:119].max() < 0.01 < heard[121:].max()
 
 
 @pytest.mark.parametrize("kind", ["recordings", "videos"])
@@ -327,3 +329,15 @@ def test_an_iphones_photo_is_read_whatever_its_name(tmp_path, scene, tile_px):
     path.write_bytes(path.read_bytes()[:400])
     with pytest.raises(InputError, match=r"a.jpg: cannot be read as a photo"):
         decoded(path)
+
+
+def test_a_recording_whose_title_is_not_utf8_is_read(tmp_path):
+    title = "canción".encode("latin-1") + b"\0"
+    chunks = {
+        b"fmt ": struct.pack("<HHIIHH", 1, 1, 16000, 32000, 2, 16),
+        b"LIST": b"INFOINAM" + struct.pack("<I", len(title)) + title,
+        b"data": bytes(32000),
+    }
+    body = b"WAVE" + b"".join(name + struct.pack("<I", len(data)) + data for name, data in chunks.items())
+    (path := tmp_path / "tagged.wav").write_bytes(b"RIFF" + struct.pack("<I", len(body)) + body)
+    assert len(list(recordings.audio_chunks(path))) == 50
