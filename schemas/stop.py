@@ -61,6 +61,10 @@ The command fails when the skill's actor is silent for as long."""
 
 TOO_OLD = Phrase("llegó demasiado tarde", "it came too late")
 BEFORE_STOP = Phrase("se dio antes de un alto o una falla", "it was given before a stop or a fault")
+STOPPED_EARLY = Phrase(
+    "quien conduce no sigue los pasos de una orden, así que su alto se obedece de inmediato",
+    "the driver does not follow an order's steps, so its stop is obeyed at once",
+)
 
 FUSION = Phrase("la parte que entiende las órdenes", "fusion")
 DECISION = Phrase("la parte que decide", "decision")
@@ -160,7 +164,7 @@ class StopLatch:
         self._closed = self._commanded = restarted
         self._presence, self._targets = Presence(), Targets(())
         self._channels: tuple[Channel, ...] = ()  # Of the order to move that stands.
-        self._posing = self._amendable = False
+        self._posing = self._amendable = self._has_later_stop = False
         self._waits_until_ns = 0
         self._admitted = Targets(())  # The last targets that were let through,
         self._settled_ns = 0  # and when the robot will have come to rest from them.
@@ -175,6 +179,7 @@ class StopLatch:
         elif commands and commands[0].action == "wait" and not order.amends:
             self._close()
             self._waits_until_ns = now_ns + to_ns(commands[0].duration_s or 0.0)
+        self._has_later_stop |= STOP[0] in commands[1:]
         for action in (ACTIONS.get(command.action) for command in commands if command.action != "stop"):
             self._amendable = True
             self._posing |= bool(action and action.poses)
@@ -209,6 +214,8 @@ class StopLatch:
             self.fault(faults[0] if faults else too_slow(DRIVER), now_ns)
         elif all_lost(self._channels, self._presence.lost):
             self._close()
+        if self._has_later_stop:
+            self._check_later_stop(now_ns)
         if any(self._admitted.wheels_rad_s) and (
             self._holds(now_ns) or faults or self._targets != self._admitted
         ):
@@ -216,6 +223,13 @@ class StopLatch:
             return self._admitted
         is_settling = self._holds(now_ns) and not self._posing and now_ns < self._settled_ns
         return self._chassis.at_rest(self._admitted) if is_settling else None
+
+    def _check_later_stop(self, now_ns: int) -> None:
+        """Decision keeps the stop of "avanza y para", which reaches only a driver that follows decision."""
+        if (drive := self.driver.last) and (decision := self.decision.last):
+            self._has_later_stop = False
+            if decision.port not in (drive.port, *(port for port, _, _ in drive.causes)):
+                self.fault(STOPPED_EARLY, now_ns)
 
     def _holds(self, now_ns: int) -> bool:
         """An order such as "espera 3 segundos y avanza" opens it, but not at once."""

@@ -12,14 +12,10 @@ from schemas.media import Streams, Text
 from schemas.message import to_ns
 from schemas.names import OBJECTS_KEY, Names
 from schemas.operator import Pressed
-from schemas.phrase import LanguageCode, Phrase
-from schemas.stop import HEARTBEAT_S
+from schemas.phrase import LanguageCode
+from schemas.stop import HEARTBEAT_S, STOPPED_EARLY
 
 SETTLE_NS = to_ns(0.1)  # On the wall clock, a stream's end may overtake its last message on another link.
-STOPPED_EARLY = Phrase(
-    "nada en este grafo sigue los pasos de una orden, así que su alto se obedece de inmediato",
-    "nothing in this graph follows an order's steps, so its stop is obeyed at once",
-)
 
 
 class Fusion(Actor):

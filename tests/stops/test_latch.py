@@ -147,6 +147,22 @@ def test_a_stop_later_in_a_chain_stops_a_driver_that_replaces_decision(said):
         assert "obeyed at once" in session.latest("fusion.verdicts").reason.en
 
 
+@pytest.mark.parametrize(
+    ("driver", "inputs", "walks"),
+    [("Circler", {"senses": "body.senses"}, False), ("Cautious", {"wanted": "decision.drive"}, True)],
+)
+def test_a_stop_later_in_a_chain_stops_a_driver_beside_decision(driver, inputs, walks):
+    actors = {"mine": {"use": f"{Path(__file__).with_name('toys.py')}:{driver}", "inputs": inputs}}
+    actors["cpg"] = {"inputs": {"drive": "mine.drive"}}
+    options = {"world": "empty", "say": ["alto@0.1", "avanza medio metro y para@1"]}
+    with graph.Session({"extends": "robot", "actors": actors}, options=options) as session:
+        session.step(6)
+        stopped_m = session.latest("body.truth").pose.x_m
+        session.step(2)
+        assert session.latest("body.truth").pose.x_m == pytest.approx(stopped_m, abs=0.003)
+    assert stopped_m == pytest.approx(0.5 if walks else 0, abs=0.08)
+
+
 @pytest.mark.parametrize("fault", ["falls_silent", "goes_stale"])
 @pytest.mark.parametrize("decision", [{}, None])
 def test_the_body_watches_whichever_actor_drives_a_users_gait(tmp_path, fault, decision):

@@ -35,6 +35,13 @@ class Circler(Actor):
         self.drive.send(Drive(speed_m_s=0.2, turn_rad_s=0.3))
 
 
+class Cautious(Actor):
+    drive = Output(Drive)
+
+    def on_wanted(self, drive: Drive):
+        self.drive.send(Drive(min(drive.speed_m_s, 0.2), drive.turn_rad_s))
+
+
 class FailingDriver(Actor):
     """Fails for a second, and then drives on as if nothing had happened."""
 
