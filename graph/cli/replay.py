@@ -125,7 +125,7 @@ def _as_it_was(log: Log, restored: Restored, args: argparse.Namespace, recording
         summary = run.run()
     if args.from_ns and args.speed:  # The paced lines may have outlasted the re-execution.
         summary["wall_s"] = round(time.monotonic() - began_s, 3)
-    here = {"host": socket.gethostname(), "pid": os.getpid(), "restarts": 0, "dropped": 0}
+    here = {"host": socket.gethostname(), "pid": os.getpid(), "restarts": 0, "dropped": 0, "skipped_ticks": 0}
     summary["actors"] = dict.fromkeys(executed, here)
     verdict = report(run.comparison)
     if not args.json:
