@@ -1,6 +1,7 @@
 """One group's process: a thread for each of its loops."""
 
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -27,6 +28,7 @@ class Worker:
     def serve(self, address: str, loops: list[str], incarnation: int, folder: str) -> None:
         """Runs the loops, in the working directory `folder`, until the driver at `address` stops them."""
         os.chdir(folder)
+        gc.freeze()  # Or each full collection would hold the actors while it looks at all of Ray.
         served = [Loop(address, name, incarnation) for name in loops]
         threads = [threading.Thread(target=loop.serve, args=(_prepare_thread,)) for loop in served]
         for thread in threads:
