@@ -84,8 +84,8 @@ def interpret(
             utterance.end_ns,
             heard.transcript,
         )
-    readings = {phrase: parser.parse_heard(phrase, vocabulary) for phrase in heard.phrases}
-    ranked = sorted(heard.phrases, key=heard.phrases.__getitem__, reverse=True)
+    readings = {each: parser.parse_heard(each, vocabulary) for each in heard.phrases if not _loops(each)}
+    ranked = sorted(readings, key=heard.phrases.__getitem__, reverse=True)
     totals: defaultdict[Commands | Reading, float] = defaultdict(float)
     for phrase in ranked:
         totals[readings[phrase].commands or readings[phrase]] += heard.phrases[phrase]
@@ -107,6 +107,11 @@ def interpret(
     if reading == transcribed and len(split(heard.transcript)) > SHORT_WORDS:
         reading = parser.TALK  # A long sentence that begins like an order needs no advice.
     return Hearing(replace(evidence, reading=reading), utterance.end_ns, heard.transcript)
+
+
+def _loops(phrase: str) -> bool:
+    """Whether it says the same words three times running, as an engine does when it cannot find the end."""
+    return bool(re.search(r"\b(.+ )\1\1", " ".join([*split(phrase), ""])))
 
 
 def _is_overheard(transcript: str, vocabulary: Vocabulary) -> bool:

@@ -51,8 +51,8 @@ class Listener:
         """The nearer voice's last command."""
         self._now_ns = self._commanded_until_ns = 0
         self._not_understood: Utterance | None = None
-        self._ordered_ns: int | None = None
-        """The end of the last order, if nothing that was not understood has followed it."""
+        self._ordered: Utterance | None = None
+        """The last order, if nothing that was not understood has followed it."""
 
     @property
     def pending(self) -> bool:
@@ -86,7 +86,7 @@ class Listener:
         """Drops the open utterance, and what is known of the room."""
         self._segmenter, self._nearer_voice = Segmenter(), NearerVoice()
         self._earlier = self._held = self._early = self._amid_talk = None
-        self._not_understood = self._ordered_ns = None
+        self._not_understood = self._ordered = None
 
     def stream(self, chunks: Iterable[bytes]) -> Iterator[Hearing]:
         """The hearings in a whole recording. Nobody waits for them, so none is given early."""
@@ -201,9 +201,12 @@ class Listener:
         return (utterance, hearing) if hearing else None
 
     def _lacks_start(self, utterance: Utterance, hearing: Hearing) -> bool:
-        """Whether it goes on from words that were not understood, or with "y luego" from no order."""
+        """Whether it goes on from words not understood, or with "y luego" from no order in its voice."""
         if parser.begins_with_link(hearing.transcript, self._vocabulary):
-            return self._ordered_ns is None or utterance.onset_ns - self._ordered_ns > NEXT_STEP_NS
+            if not (order := self._ordered):
+                return True
+            is_farther = order.peak_db - utterance.peak_db >= NEARER_DB
+            return is_farther or utterance.onset_ns - order.end_ns > NEXT_STEP_NS
         lost = self._not_understood
         is_next = lost is not None and 0 <= utterance.onset_ns - lost.end_ns <= SAME_SENTENCE_NS
         return bool(lost and is_next and utterance.peak_db - lost.peak_db < NEARER_DB)
@@ -214,9 +217,9 @@ class Listener:
             return
         reading = result[1].alone()
         if reading.commands:
-            self._ordered_ns, self._not_understood = result[1].end_ns, None
+            self._ordered, self._not_understood = result[0], None
         elif not (reading.meant or reading.attention or reading.answer is not None):
-            self._ordered_ns, self._not_understood = None, result[0]
+            self._ordered, self._not_understood = None, result[0]
 
     def _may_extend(self, first: Utterance, hearing: Hearing, second: Utterance) -> bool:
         """Whether `first` may be the start of a command of which `second` is the rest."""

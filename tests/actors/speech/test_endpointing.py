@@ -203,6 +203,7 @@ class InTurn:
         ("hola", 1, 1.5, "gira a la derecha", ["right"]),
         ("hola", 1, 1.5, "y luego gira a la derecha", []),
         ("sube", 1, 1.5, "y luego gira a la derecha", ["raise", "right"]),
+        ("sube", 3, 1.5, "y luego gira a la derecha", ["raise"]),
         ("sube", 1, 5, "después gira a la derecha", ["raise"]),
     ],
 )
@@ -210,7 +211,7 @@ def test_an_order_whose_beginning_may_be_lost_moves_nothing(
     demo, words, first, gain, pause_s, second, orders
 ):
     word = trimmed(demo("explora").samples())
-    samples = spoken(gain * word, np.zeros(round(pause_s * RATE)), word)
+    samples = spoken(gain * word, np.zeros(round(pause_s * RATE)), word) / max(gain, 1)
     fusion = Bench(Fusion())
     for hearing, time_s in live(samples, InTurn(first, second), words):
         fusion.run(time_s - fusion.actor.now_s)
@@ -218,6 +219,20 @@ def test_an_order_whose_beginning_may_be_lost_moves_nothing(
     assert [describe_all(order.commands) for order in fusion.sent["orders"]] == orders
     is_obeyed = bool(orders) and orders[-1] != "raise"
     assert (fusion.sent["verdicts"][-1].reason == START_LOST) != is_obeyed
+
+
+@pytest.mark.parametrize(
+    ("text", "orders"),
+    [
+        ("retrocede cuatro metros, retrocede 4 metros, retrocede 4 metros, retrocede 4 metros", []),
+        ("avanza un metro y sube y sube y sube y sube", []),
+        ("avanza, alto, alto, alto", ["stop"]),
+        ("gira a la derecha tres veces", ["right, then right, then right"]),
+    ],
+)
+def test_a_transcript_that_loops_moves_nothing(demo, words, text, orders):
+    heard = live(spoken(trimmed(demo("explora").samples())), InTurn(text), words)
+    assert [describe_all(each.alone().commands) for each, _ in heard if each.alone().commands] == orders
 
 
 def test_in_loud_noise_a_weak_ending_is_kept(demo, words):
