@@ -55,8 +55,26 @@ def lines(data: Path, size: int) -> Iterator[tuple[str, str]]:
         yield f"{command}, 20 s", f"{command} run.mcap"
     yield "diff, 20 s", "diff run.mcap run.mcap"
     yield "sweep, 2 runs of 10 s", f"sweep robot --say explora --duration 10 --seeds 1..{2 * size}"
+    yield "tune, 1 generation", f"tune gait --generations {size}"
+    views = sorted(data.glob("vision/objects/cup1/090-*"))[::2] * min(size, 5)
+    yield "objects teach, 8 photos; then 40", f"objects teach taza {words(views)} --height 0.095"
+    yield "look, 10 photos", f"look {words(some('vision/scenes/*.*g', 10))}"
+    yield (
+        "markers, 2 places",
+        "markers " + " ".join(f"cuarto{a}{b}" for a in "ab" for b in "abcdefghij"[:size]),
+    )
     if size == 1:
-        for command in ("--help", "new mine.yaml", "models", "doctor", "hw drawing", "agents list"):
+        takes = sorted(data.glob("signs/lsm_words/session_a/*/*.npy"))[:3]
+        yield "signs enroll, 3 clips of landmarks", f"signs enroll ven --means ven --clips {words(takes)}"
+        for command in (
+            "draw --world house --out house.png",
+            "--help",
+            "new mine.yaml",
+            "models",
+            "doctor",
+            "hw drawing",
+            "agents list",
+        ):
             yield command, command
 
 
@@ -68,11 +86,18 @@ def calls(size: int) -> Iterator[tuple[str, Callable[[], object]]]:
             cpg.send("drive", Drive(0.3))
             cpg.run(0.02)
 
+    def session() -> None:
+        with graph.Session("gait") as stepped:
+            for _ in range(250 * size):
+                stepped.step(0.02)
+                stepped.latest("body.feet")
+
     options = {"say": ["explora"]}
     yield (
         "graph.run, 5 s",
         lambda: graph.run("robot", options=options, duration_s=5 * size, fast=True, local=True),
     )
+    yield "graph.Session, 250 steps, each read", session
     yield "Bench, 10 s of the CPG", bench
 
 
