@@ -85,6 +85,7 @@ class Actor:
 
     _hooks: ClassVar[tuple[str, ...]] = (
         "start", "stop", "prepare", "silent", "validate_setup", "memory_key", "update_memory", "new_address",
+        "missing_library",
     )  # fmt: skip
     """The methods that a subclass overrides, whose spelling and arguments `milpies check` looks at."""
 
@@ -143,6 +144,10 @@ class Actor:
 
     def new_address(self) -> str:
         """A page's URL, or several between spaces. The run prints it, and no log keeps it."""
+        return ""
+
+    def missing_library(self) -> str:
+        """One that it needs and this computer lacks. A plain replay then plays its recorded messages."""
         return ""
 
     def prepare(self) -> dict[str, str]:

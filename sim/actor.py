@@ -1,5 +1,6 @@
 """The simulated body. Each tick advances the physics by the same step, whatever the clock says."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -70,6 +71,9 @@ class SimBody(Actor, LatchInputs):
 
     def _schedule_injuries(self, chassis: Chassis) -> list[injuries.Injury]:
         return injuries.schedule(chassis, locked=self.locked, limp=self.limp, lost=self.lost)
+
+    def missing_library(self) -> str:
+        return "" if find_spec(self.engine) else self.engine
 
     def prepare(self) -> dict[str, str]:
         import numpy as np

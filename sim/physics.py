@@ -27,7 +27,8 @@ FOOT_STEPS = np.array([[FORCE_N], [POINT_M]])
 
 ENGINES = {"pybullet": "sim.engines.bullet:BulletEngine", "mujoco": "sim.engines.mujoco:MujocoEngine"}
 NOT_INSTALLED = {
-    "pybullet": "PyBullet is not installed, as its wheels are for Linux x86-64 and Python 3.11. Use MuJoCo.",
+    "pybullet": "PyBullet is not installed, as its wheels are for Linux x86-64 and Python 3.11. "
+    "Use --set body.engine=mujoco.",
     "mujoco": 'MuJoCo is not installed. Run pip install ".[lab]" in the checkout.',
 }
 

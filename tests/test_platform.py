@@ -8,6 +8,8 @@ import subprocess
 import sys
 import time
 import urllib.request
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from websockets.sync.client import connect
@@ -54,6 +56,17 @@ def test_an_actor_of_ones_own_in_a_folder_with_an_accent_and_a_space(where, milp
     run = milpies.json(graph, "--fast", "--duration", 1, *where, "--record", folder / "mío.mcap")
     replayed = milpies.json("replay", folder / "mío.mcap", "--graph", graph, "--headless")
     assert replayed["matches"] and replayed["digest"] == run["digest"]
+
+
+def test_a_log_of_pybullets_replays_with_or_without_it(milpies):
+    log = Path(__file__).parent / "formats/run-2-slices.mcap"
+    done = subprocess.run(
+        [*milpies.command, "replay", log, "--headless", "--json"], capture_output=True, timeout=WAIT_S
+    )
+    has_pybullet = find_spec("pybullet") is not None
+    executed = json.loads(done.stdout)["actors"]
+    assert "cpg" in executed and ("body" in executed) == has_pybullet
+    assert (b"it needs pybullet" in done.stderr) != has_pybullet
 
 
 def test_a_sweep_on_ray(milpies, tmp_path):

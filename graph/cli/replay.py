@@ -30,6 +30,7 @@ from graph.logs.recorder import Recorder
 from graph.logs.replay import Replay
 from graph.logs.restore import Restored, restore
 from graph.plan import owner
+from graph.runtime.runner import build
 from graph.storage import destinations
 from graph.text import plain
 from graph.versions import SOURCE, versions
@@ -106,6 +107,10 @@ def _changed(log: Log, restored: Restored, args: argparse.Namespace, recording: 
 
 def _as_it_was(log: Log, restored: Restored, args: argparse.Namespace, recording: Recording | None) -> int:
     plan = restored.plan
+    for name, actor in plan.actors.items():
+        if not (actor.device or args.only) and (library := build(actor).missing_library()):
+            actor.device = True
+            print(f'"{name}" is played from the log and not compared: it needs {library}.', file=sys.stderr)
     recorder = Recorder(plan, recording) if recording else None
     executed = [name for name, actor in plan.actors.items() if not actor.device]
     span_ns, began_s = (args.from_ns, args.to_ns or FOREVER), time.monotonic()
