@@ -7,8 +7,6 @@ import os
 import sys
 import threading
 
-import psutil
-
 from graph.classes import find
 from graph.processes import lower_priority
 from graph.runtime import control
@@ -18,6 +16,8 @@ from graph.runtime.outbox import Outbox
 
 def kill(pid: int) -> None:
     """Ends a worker on this machine, even one that hangs."""
+    import psutil  # A robot's own computer lacks it, and imports this module for --help.
+
     with contextlib.suppress(psutil.NoSuchProcess):
         psutil.Process(pid).kill()
 
