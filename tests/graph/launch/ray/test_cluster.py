@@ -8,6 +8,7 @@ import stat
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -166,12 +167,13 @@ def test_a_wrong_token_is_refused_and_a_sweep_outlasts_a_lost_machine(lab, proje
         top={"until": {"port": "sink.done"}, "summary": {"tally": {"last": "sink.tally"}}},
     )
     sweep = laptop.start("sweep", path, "--seeds", "1..24", "--out", tmp_path / "out")
-    journal = tmp_path / "out/runs.jsonl"
+    journal, deadline = tmp_path / "out/runs.jsonl", time.monotonic() + 120
     while not (journal.exists() and "robot" in journal.read_text()):
-        assert sweep.stderr.read(1)
+        assert sweep.poll() is None and time.monotonic() < deadline
+        time.sleep(0.02)
     robot.milpies("cluster", "leave")
-    out, err = sweep.communicate()
-    assert out.startswith("24 runs"), err
+    out, err = sweep.communicate(timeout=120)
+    assert out.splitlines()[-1].startswith("24 runs"), err
     with (tmp_path / "out/results.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [(row["seed"], row["tally.count"]) for row in rows] == [(str(seed), "4") for seed in range(1, 25)]
