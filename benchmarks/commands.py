@@ -56,8 +56,8 @@ def lines(data: Path, size: int) -> Iterator[tuple[str, str]]:
     yield "diff, 20 s", "diff run.mcap run.mcap"
     yield "sweep, 2 runs of 10 s", f"sweep robot --say explora --duration 10 --seeds 1..{2 * size}"
     yield "tune, 1 generation", f"tune gait --generations {size}"
-    views = sorted(data.glob("vision/objects/cup1/090-*"))[::2] * min(size, 5)
-    yield "objects teach, 8 photos; then 40", f"objects teach taza {words(views)} --height 0.095"
+    views = sorted(data.glob("vision/objects/cup1/090-*"))[:: 2 if size == 1 else 1]
+    yield "objects teach, 8 photos; then 16", f"objects teach taza {words(views)} --height 0.095"
     yield "look, 10 photos", f"look {words(some('vision/scenes/*.*g', 10))}"
     yield (
         "markers, 2 places",
