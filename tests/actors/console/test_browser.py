@@ -59,7 +59,7 @@ def walks_and_stops(page, channel):
 @pytest.mark.data
 def test_by_sign_alone_and_the_log_keeps_no_picture(start, browse, data, tmp_path):
     run = start(*EMPTY, "--record", tmp_path / "run.mcap")
-    page = browse(run.address, webcam(data, tmp_path, "AB"))
+    page = browse(run.address, webcam(data, tmp_path, "AAB"))  # The first A may pass as the model loads.
     shows(page, "#chips", "grabando, sin imagen ni voz")
     page.get_by_role("button", name="Encender la cámara").click()
     shows(page, "#hand", "avanzar")
@@ -77,7 +77,8 @@ def test_by_sign_alone_and_the_log_keeps_no_picture(start, browse, data, tmp_pat
 @pytest.mark.data
 def test_by_voice_alone_and_the_log_replays_with_its_sound(start, browse, data, milpies, tmp_path):
     run = start(*EMPTY, "--record", tmp_path / "run.mcap", "--record-media")
-    page = browse(run.address, microphone(data, tmp_path, ["avanza", "alto"]))
+    words = ["avanza", "avanza", "alto"]  # The first may wait for the model to load.
+    page = browse(run.address, microphone(data, tmp_path, words))
     shows(page, "#chips", "grabando, con imagen y voz")
     page.get_by_role("button", name="Encender el micrófono").click()
     shows(page, "#captions", "avanza")
