@@ -137,7 +137,7 @@ def photo(data: Path, letter: str) -> Path:
     return next((data / "signs/lsm_tec" / letter).glob("*.jpg"))
 
 
-def _words(log: Log) -> list[tuple[float, float]]:
+def words_in(log: Log) -> list[tuple[float, float]]:
     """When each clip began to arrive, and when its word had."""
     chunks = [
         (e.sensed_ns / SECOND_NS, np.frombuffer(a.pcm, "<i2")) for e, a in log.messages(["capture.audio"])
@@ -155,7 +155,7 @@ def _delays(log: Log) -> dict[str, list[float]]:
     postures = [(e.sent_ns, *p["centre_m"], *p["angles_rad"]) for e, p in log.messages(["body.posture"])]
     times, centres, angles = np.split(np.array(postures), [1, 3], axis=1)
     times = times[:, 0] / SECOND_NS
-    words = _words(log)
+    words = words_in(log)
     hands = [
         (e.sensed_ns / SECOND_NS, np.std(PIL.Image.open(io.BytesIO(frame.encoded)).reduce(16)) > 5)
         for e, frame in log.messages(["capture.frames"])

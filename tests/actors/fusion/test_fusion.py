@@ -270,6 +270,17 @@ def test_a_recogniser_is_lost_when_it_falls_silent_unless_it_is_working_or_done(
     assert operator.presence.lost == ("speech",)
 
 
+@pytest.mark.parametrize("state", ["idle", "pending"])
+def test_a_recogniser_is_lost_while_it_is_far_behind_though_it_keeps_reporting(operator, state):
+    operator.run(20)
+    for behind_s, lost in ((2, ()), (6, ("speech",)), (17, ("speech",)), (0, ())):
+        operator.send("states", ChannelState("speech", state), operator.actor.now_s - behind_s)
+        operator.run(0.5)
+        assert operator.presence.lost == lost
+    operator.say("alto", ago_s=17)
+    assert operator.orders == ["stop"]
+
+
 def test_finished_comes_only_after_the_last_order(operator):
     operator.state("speech", "pending")
     operator.send("streams", Streams("ended", "ended", "ended"))

@@ -1,0 +1,93 @@
+"""Spoken orders and stops, through the console's microphone, on a busy computer with users' defaults."""
+
+import argparse
+import itertools
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks import browser
+from benchmarks.busy_console import busy
+from benchmarks.console import page_at, serving, words_in
+from benchmarks.runtime import report
+from graph.logs.reader import Log
+from schemas.evidence import STOP
+from schemas.message import SECOND_NS
+
+LOADING_S, ENDING_S = 25.0, 25.0  # Silence while the model loads, and while a late recogniser catches up.
+
+
+def session(data: Path, pairs: int, turn_s: float, apart: bool) -> dict[str, Any]:
+    """Says "avanza" and "alto" by turns, one every `turn_s`, with the webcam on a bare wall."""
+    words = [sorted((data / "speech/words_mx" / word).glob("test_*")) for word in ("avanza", "alto")]
+    clips = [
+        clip
+        for pair in itertools.islice(zip(*map(itertools.cycle, words), strict=True), pairs)
+        for clip in pair
+    ]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        flags = (
+            browser.microphone(
+                folder, [(None, LOADING_S), *((c, turn_s) for c in clips), (None, 2 * ENDING_S)]
+            ),
+            browser.webcam(folder, [(None, 1)]),
+        )
+        recording = "--record", folder / "run.mcap", "--record-media"
+        with (
+            serving("robot", "--world", "empty", *recording) as (_, address),
+            page_at(address, *flags) as page,
+        ):
+            page.click("[data-sense=signs]")
+            page.click("[data-sense=speech]")
+            page.get_by_text("te está escuchando").wait_for()
+            with busy(apart):
+                page.wait_for_timeout(1000 * (LOADING_S + turn_s * len(clips) + ENDING_S))
+        return _figures(Log(folder / "run.mcap"), len(clips))
+
+
+def _figures(log: Log, clips: int) -> dict[str, Any]:
+    """Each delay is from the word's end, as the browser got it."""
+    words = words_in(log)
+    if len(words) != clips:
+        raise SystemExit(f"{len(words)} clips reached the run, of {clips}, so they cannot be told apart.")
+    orders = [(each, order.commands) for each, order in log.messages(["fusion.orders"]) if not order.cause]
+    events = {
+        "avanza: ordered": (0, [each for each, commands in orders if commands[0].action == "forward"]),
+        "alto: ordered": (1, [each for each, commands in orders if commands == STOP]),
+        "alto: transcribed": (
+            1,
+            [each for each, heard in log.messages(["speech.evidence"]) if heard.says_stop],
+        ),
+    }
+    turns = list(zip(words, [*(start_s for start_s, _ in words[1:]), np.inf], strict=True))
+    figures: dict[str, Any] = {}
+    for name, (first, envelopes) in events.items():
+        delays_s = []
+        for (start_s, end_s), next_s in turns[first::2]:
+            sent_ns = [each.sent_ns for each in envelopes if start_s <= each.sensed_ns / SECOND_NS < next_s]
+            delays_s += [ns / SECOND_NS - end_s for ns in sent_ns[:1]]
+        figures[name] = {
+            "count": len(delays_s),
+            "of": clips // 2,
+            "median_s": np.median(delays_s or [np.nan]),
+            "worst_s": max(delays_s, default=np.nan),
+        }
+    lost = ["speech" in presence.lost for _, presence in log.messages(["fusion.presence"])]
+    return figures | {"speech": {"share_of_time_lost": np.mean(lost)}}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of recordings")
+    parser.add_argument("--pairs", type=int, default=24, help="of an order and a stop")
+    parser.add_argument("--turn", type=float, default=5, help="the seconds from one word to the next")
+    parser.add_argument("--apart", action="store_true", help="each busy process in a session of its own")
+    args = parser.parse_args()
+    report("busy speech", session(args.data, args.pairs, args.turn, args.apart))
+
+
+if __name__ == "__main__":
+    main()
