@@ -30,9 +30,16 @@ REAL_TIME = (
     "tests/hw/",
 )
 SLOW = (
+    "tests/actors/cpg/test_tuning.py",
     "tests/actors/perception/test_objects.py",
+    "tests/actors/signs/test_reader.py",
     "tests/actors/signs/test_word_signs.py",
+    "tests/actors/signs/training/",
+    "tests/sim/test_any_body.py",
     "tests/sim/test_house.py",
+    "tests/sim/test_laboratory.py",
+    "tests/sim/test_walkers.py",
+    "tests/sim/test_whole_robot.py",
 )
 
 
