@@ -1,7 +1,6 @@
 """Spoken orders and stops, through the console's microphone, on a busy computer with users' defaults."""
 
 import argparse
-import itertools
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from benchmarks import browser
 from benchmarks.busy_console import busy
-from benchmarks.console import page_at, serving, words_in
+from benchmarks.console import order_and_stop_clips, page_at, serving, words_in
 from benchmarks.runtime import report
 from graph.logs.reader import Log
 from schemas.evidence import STOP
@@ -21,12 +20,8 @@ LOADING_S, ENDING_S = 25.0, 25.0  # Silence while the model loads, and while a l
 
 def session(data: Path, pairs: int, turn_s: float, apart: bool) -> dict[str, Any]:
     """Says "avanza" and "alto" by turns, one every `turn_s`, with the webcam on a bare wall."""
-    words = [sorted((data / "speech/words_mx" / word).glob("test_*")) for word in ("avanza", "alto")]
-    clips = [
-        clip
-        for pair in itertools.islice(zip(*map(itertools.cycle, words), strict=True), pairs)
-        for clip in pair
-    ]
+    words = order_and_stop_clips(data)
+    clips = [takes[pair % len(takes)] for pair in range(pairs) for takes in words]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         flags = (

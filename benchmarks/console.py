@@ -105,8 +105,7 @@ def load(data: Path) -> dict[str, Any]:
 
 def reactions(data: Path) -> dict[str, Any]:
     """Milliseconds from a word's end or a sign's first picture, as they reach the browser, to the legs."""
-    words = [sorted((data / "speech/words_mx" / word).glob("test_*")) for word in ("avanza", "alto")]
-    clips = [clip for pair in zip(*words, strict=False) for clip in pair]
+    clips = [clip for pair in zip(*order_and_stop_clips(data), strict=False) for clip in pair]
     signs = [shot for letter in "AB" for shot in ((photo(data, letter), SIGN_S), (None, TURN_S - SIGN_S))]
     half_s = TURN_S * len(clips)
     with tempfile.TemporaryDirectory() as name:
@@ -131,6 +130,11 @@ def reactions(data: Path) -> dict[str, Any]:
         name: {"of": len(clips) // 2, "median_ms": np.median(ms), "each_ms": sorted(map(round, ms))}
         for name, ms in delays.items()
     }
+
+
+def order_and_stop_clips(data: Path) -> list[list[Path]]:
+    """The test speaker's clips of "avanza", and those of "alto"."""
+    return [sorted((data / "speech/words_mx" / word).glob("test_*")) for word in ("avanza", "alto")]
 
 
 def photo(data: Path, letter: str) -> Path:
