@@ -73,9 +73,6 @@ class Actor:
     slow: ClassVar[bool] = False
     """Its handlers may outlast a control tick, so on the wall clock it never shares a thread."""
 
-    urgent: ClassVar[bool] = False
-    """Though `slow`, it keeps its process's priority, because a stop passes through it."""
-
     device: ClassVar[bool] = False
     """It touches the outside world, so a replay plays its recorded messages and never starts it."""
 

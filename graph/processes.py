@@ -16,18 +16,6 @@ else:
     DETACHED = {"start_new_session": True}
     ENDING_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
-NICENESS = 5
-
-
-def lower_priority() -> None:
-    """Yields the processor to others. On Linux that is this thread and those that it starts."""
-    if sys.platform == "win32":
-        import psutil
-
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        os.nice(NICENESS)
-
 
 def usable_cores() -> int:
     """A container or `taskset` may allow fewer than the machine has."""

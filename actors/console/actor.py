@@ -30,7 +30,7 @@ PROFILE_S = 1.0  # How soon a profile that was saved, here or by `enroll`, reach
 class Console(Actor):
     """Shows every port that `watched` reads. It is the `Backend` of a live run's pages."""
 
-    device = page = slow = urgent = True
+    device = page = slow = True
 
     host: str = addresses.LOOPBACK
     """On any but loopback it is served over HTTPS."""

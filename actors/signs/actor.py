@@ -37,7 +37,7 @@ DAMAGED = Phrase(
 class Signs(Actor):
     """Turns the operator's frames or hand landmarks into evidence for fusion."""
 
-    slow = urgent = True
+    slow = True
 
     vocabulary: File = ""
     language: LanguageCode = "es"

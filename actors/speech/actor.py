@@ -38,7 +38,7 @@ class _AudioActor(Actor):
 class Speech(_AudioActor):
     """Turns each utterance into probabilities over commands, and enrols voices."""
 
-    slow = urgent = True  # Every stop that the spotter does not know comes through it.
+    slow = True
 
     engine: engines.EngineName = "whisper"
     language: LanguageCode = "es"

@@ -7,8 +7,6 @@ import os
 import sys
 import threading
 
-from graph.classes import find
-from graph.processes import lower_priority
 from graph.runtime import control
 from graph.runtime.loop import Loop
 from graph.runtime.outbox import Outbox
@@ -30,18 +28,15 @@ class Worker:
         os.chdir(folder)
         gc.freeze()  # Or each full collection would hold the actors while it looks at all of Ray.
         served = [Loop(address, name, incarnation) for name in loops]
-        threads = [threading.Thread(target=loop.serve, args=(_prepare_thread,)) for loop in served]
+        threads = [threading.Thread(target=loop.serve, args=(_forward_output,)) for loop in served]
         for thread in threads:
             thread.start()
         for thread in threads:
             thread.join()
 
 
-def _prepare_thread(loop: Loop) -> None:
+def _forward_output(loop: Loop) -> None:
     sys.stdout, sys.stderr = _Forward(loop.outbox, error=False), _Forward(loop.outbox, error=True)
-    here = [find(actor.use) for actor in loop.plan.members(loop.group).values()]
-    if not loop.plan.logical and all(each.slow and not each.urgent for each in here):
-        lower_priority()  # Actors that keep time then go first, and so does any other program.
 
 
 class _Forward(io.TextIOBase):

@@ -1,12 +1,16 @@
 """Runs on machines that are set up otherwise than a developer's."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import psutil
 import pytest
+
+from graph import running
 
 RUN = "robot", "--headless", "--world", "empty", "--say", "avanza", "--duration", 1
 
@@ -29,3 +33,15 @@ def test_a_users_file_that_hides_a_package_is_named(package, milpies, tmp_path):
         [sys.executable, script], capture_output=True, text=True, timeout=60, env=environment
     )
     assert f'{script} hides the package "{package}"' in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.system
+def test_no_actor_yields_the_processor_to_other_programs(start):
+    """A stop may pass through any of them."""
+    run = start("robot", "--headless", "--world", "empty", "--say", "avanza", "--json")
+    actors = next(running.monitors(run.pid)).measure()
+    for name in ("speech", "signs", "decision"):
+        threads = psutil.Process(actors[name].pid).threads()
+        assert {os.getpriority(os.PRIO_PROCESS, each.id) for each in threads} == {os.nice(0)}, name
+    run.send_signal(signal.SIGINT)
+    run.communicate(timeout=60)
