@@ -21,6 +21,9 @@ from schemas.message import Queue
 MAX_LEASES = 16
 """A lossless queue is full when its reader holds this many slots, or when the socket's buffer is."""
 
+BUFFER_BYTES = 212_992
+"""Linux's usual limit, which it doubles. That holds 185 messages of up to 1.7 KB: 3.7 s of sound."""
+
 _PACKET, _PLACE, _BURST = PAIR[0], 0x94, 0xDC
 """Their first bytes: msgpack's for arrays of two, of four, and of a length that follows."""
 
@@ -47,6 +50,7 @@ class UnixLink:
             slot.view[self._reader] = 0
         kind = socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK
         self._socket, self._far_end = socket.socketpair(socket.AF_UNIX, kind)
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, BUFFER_BYTES)
         self._room, self._unread = select.poll(), select.poll()
         self._room.register(self._socket, select.POLLOUT)
         self._unread.register(self._far_end, select.POLLIN)

@@ -25,6 +25,13 @@ if sys.platform == "linux":
 SMALL, LARGE = 10, 1_000_000
 
 
+def tcp_pair():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        near = socket.create_connection(server.getsockname(), timeout=10)
+        near.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        return near, server.accept()[0]
+
+
 class Camera(Actor):
     images = Output(Image)
 
@@ -40,7 +47,7 @@ class Edge:
         self.connect()
 
     def connect(self):
-        near, far = socket.socketpair()
+        near, far = tcp_pair() if self._receiver is TcpReceiver else socket.socketpair()
         with near, far:
             self.link.offer(near, 3)
             self.reader = self._receiver(far)
@@ -109,6 +116,13 @@ def test_a_reader_of_latest_that_stalls_gets_the_newest_and_every_drop_is_counte
     values = edge.values_until(count - 1)
     assert values == sorted(values)
     assert len(values) + edge.link.dropped == count > len(values)
+
+
+def test_a_queue_holds_the_sound_that_comes_during_a_slow_recognition(connect):
+    edge, chunks = connect("lossless"), 175  # 3.5 s, of 640 bytes each and an envelope.
+    for value in range(chunks):
+        edge.step(lambda value=value: edge.send(value, 700))
+    assert edge.values_until(chunks - 1) == list(range(chunks))
 
 
 def test_a_full_queue_drops_whole_bursts_and_counts_each_message(connect):
