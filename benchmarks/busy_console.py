@@ -137,6 +137,7 @@ def _stops(log: Log, shown_ms: list[float]) -> dict[str, Any]:
     return {
         "clicks_answered": sum(any(click.id in each.causes for each, _ in verdicts) for click in clicks),
         "clicks_obeyed": sum(order.commands != STOP for _, order in orders),
+        "refused_for": dict(Counter(each.reason.en for _, each in verdicts if each.outcome == "refused")),
         "stopped_by_b": len(delays_s),
         "of_which_walking": walking,
         "median_s": np.median(delays_s or [np.nan]),

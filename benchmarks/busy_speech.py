@@ -1,24 +1,28 @@
 """Spoken orders and stops, through the console's microphone, on a busy computer with users' defaults."""
 
 import argparse
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from benchmarks import browser
 from benchmarks.busy_console import busy
 from benchmarks.console import order_and_stop_clips, page_at, serving, words_in
 from benchmarks.runtime import report
+from graph import running
 from graph.logs.reader import Log
 from schemas.evidence import STOP
 from schemas.message import SECOND_NS
 
 LOADING_S, ENDING_S = 25.0, 25.0  # Silence while the model loads, and while a late recogniser catches up.
+STARVED_NICENESS = 5  # A third of the share that each busy process gets.
 
 
-def session(data: Path, pairs: int, turn_s: float, apart: bool) -> dict[str, Any]:
+def session(data: Path, pairs: int, turn_s: float, apart: bool, starve: bool) -> dict[str, Any]:
     """Says "avanza" and "alto" by turns, one every `turn_s`, with the webcam on a bare wall."""
     words = order_and_stop_clips(data)
     clips = [takes[pair % len(takes)] for pair in range(pairs) for takes in words]
@@ -32,15 +36,25 @@ def session(data: Path, pairs: int, turn_s: float, apart: bool) -> dict[str, Any
         )
         recording = "--record", folder / "run.mcap", "--record-media"
         with (
-            serving("robot", "--world", "empty", *recording) as (_, address),
+            serving("robot", "--world", "empty", *recording) as (run, address),
             page_at(address, *flags) as page,
         ):
             page.click("[data-sense=signs]")
             page.click("[data-sense=speech]")
             page.get_by_text("te está escuchando").wait_for()
+            if starve:
+                _starve_speech(run.pid)
             with busy(apart):
                 page.wait_for_timeout(1000 * (LOADING_S + turn_s * len(clips) + ENDING_S))
         return _figures(Log(folder / "run.mcap"), len(clips))
+
+
+def _starve_speech(pid: int) -> None:
+    """Linux keeps a priority for each thread."""
+    rates = next(running.monitors(pid)).measure()
+    assert rates
+    for thread in psutil.Process(rates["speech"].pid).threads():
+        os.setpriority(os.PRIO_PROCESS, thread.id, STARVED_NICENESS)
 
 
 def _figures(log: Log, clips: int) -> dict[str, Any]:
@@ -49,13 +63,11 @@ def _figures(log: Log, clips: int) -> dict[str, Any]:
     if len(words) != clips:
         raise SystemExit(f"{len(words)} clips reached the run, of {clips}, so they cannot be told apart.")
     orders = [(each, order.commands) for each, order in log.messages(["fusion.orders"]) if not order.cause]
+    stops = [each for each, heard in log.messages(["speech.evidence"]) if heard.says_stop]
     events = {
         "avanza: ordered": (0, [each for each, commands in orders if commands[0].action == "forward"]),
         "alto: ordered": (1, [each for each, commands in orders if commands == STOP]),
-        "alto: transcribed": (
-            1,
-            [each for each, heard in log.messages(["speech.evidence"]) if heard.says_stop],
-        ),
+        "alto: transcribed": (1, stops),
     }
     turns = list(zip(words, [*(start_s for start_s, _ in words[1:]), np.inf], strict=True))
     figures: dict[str, Any] = {}
@@ -64,14 +76,27 @@ def _figures(log: Log, clips: int) -> dict[str, Any]:
         for (start_s, end_s), next_s in turns[first::2]:
             sent_ns = [each.sent_ns for each in envelopes if start_s <= each.sensed_ns / SECOND_NS < next_s]
             delays_s += [ns / SECOND_NS - end_s for ns in sent_ns[:1]]
-        figures[name] = {
-            "count": len(delays_s),
-            "of": clips // 2,
-            "median_s": np.median(delays_s or [np.nan]),
-            "worst_s": max(delays_s, default=np.nan),
-        }
-    lost = ["speech" in presence.lost for _, presence in log.messages(["fusion.presence"])]
-    return figures | {"speech": {"share_of_time_lost": np.mean(lost)}}
+        figures[name] = _summary(delays_s, clips // 2)
+    lost = [(each.sent_ns, "speech" in presence.lost) for each, presence in log.messages(["fusion.presence"])]
+    lost_s = [ns / SECOND_NS for ns, is_lost in lost if is_lost]
+    halts_s = []
+    for (start_s, end_s), next_s in turns[1::2]:
+        sent_s = [
+            each.sent_ns / SECOND_NS for each in stops if start_s <= each.sensed_ns / SECOND_NS < next_s
+        ]
+        if times_s := sent_s + [each for each in lost_s if each >= end_s]:
+            halts_s.append(min(times_s) - end_s)
+    figures["alto: transcribed, or speech lost"] = _summary(halts_s, clips // 2)
+    return figures | {"speech": {"share_of_time_lost": len(lost_s) / len(lost)}}
+
+
+def _summary(delays_s: list[float], clips: int) -> dict[str, float]:
+    return {
+        "count": len(delays_s),
+        "of": clips,
+        "median_s": np.median(delays_s or [np.nan]),
+        "worst_s": max(delays_s, default=np.nan),
+    }
 
 
 def main() -> None:
@@ -80,8 +105,9 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, default=24, help="of an order and a stop")
     parser.add_argument("--turn", type=float, default=5, help="the seconds from one word to the next")
     parser.add_argument("--apart", action="store_true", help="each busy process in a session of its own")
+    parser.add_argument("--starve", action="store_true", help="lower the recogniser's priority")
     args = parser.parse_args()
-    report("busy speech", session(args.data, args.pairs, args.turn, args.apart))
+    report("busy speech", session(args.data, args.pairs, args.turn, args.apart, args.starve))
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ class Bench(Executor):
         self._inputs, self._kinds = inputs(type(actor)), outputs(type(actor))
         self.sent: dict[str, list[Any]] = {name: [] for name in self._kinds}
         self.envelopes: dict[str, list[Envelope]] = {name: [] for name in self._kinds}
-        self._sequence = 0
+        self._sequences = dict.fromkeys(self._inputs, 0)
         self._due: list[tuple[int, str]] = []
         self._posted: list[Callable[[], None]] = []
         ports = {f"{name}.{output}": kind for output, kind in self._kinds.items()}
@@ -45,8 +45,8 @@ class Bench(Executor):
             raise KeyError(f'There is no input "{input_name}". {suggest(input_name, self._inputs)}')
         now = self.actor.now_ns
         sensed = now if sensed_s is None else to_ns(sensed_s)
-        envelope = Envelope(f"bench.{input_name}", 0, self._sequence, now, sensed, ())
-        self._sequence += 1
+        envelope = Envelope(f"bench.{input_name}", 0, self._sequences[input_name], now, sensed, ())
+        self._sequences[input_name] += 1
         received = wire.decoder(type(message))(wire.encode((envelope, message)))
         self._runner.deliver(now, input_name, *received)
 

@@ -61,6 +61,10 @@ class Envelope(msgspec.Struct, frozen=True, array_like=True, gc=False):
     def id(self) -> MessageId:
         return self.port, self.incarnation, self.sequence
 
+    def skips_after(self, earlier: "Envelope") -> bool:
+        """Whether the same port sent other messages between `earlier` and this one."""
+        return self.id[:2] == earlier.id[:2] and self.sequence > earlier.sequence + 1
+
 
 class Done(Message, frozen=True):
     """The sender has nothing more to do."""

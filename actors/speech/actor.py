@@ -10,6 +10,7 @@ from actors.speech import engines
 from graph.actor import Actor, File, Folder, Output
 from schemas.evidence import Caption, ChannelState, Evidence
 from schemas.media import Audio, Streams
+from schemas.message import Envelope
 from schemas.names import Names
 from schemas.operator import Profile, Prompt, Taken, profile_key
 from schemas.phrase import LanguageCode
@@ -73,12 +74,16 @@ class Speech(_AudioActor):
 
         words = vocabulary.load(self.vocabulary, self.language)
         self._recogniser = Recogniser(self.engine, self.model, words, self.memory, self._send)
+        self._last_audio: Envelope | None = None
         if "audio" in self.fed:
             self._recogniser.set_stream("on")
             self._recogniser.load()
         self.every(HEARTBEAT_S, self._beat)
 
     def on_audio(self, message: Audio) -> None:
+        last, self._last_audio = self._last_audio, self.envelope
+        if last and self.envelope.skips_after(last):
+            self._recogniser.note_dropped(last.sensed_ns, self.now_ns)
         self._recogniser.push(message, self.envelope.sensed_ns)
 
     def on_streams(self, message: Streams) -> None:
@@ -118,7 +123,7 @@ class Speech(_AudioActor):
         self._recogniser.resume(self.now_ns)
 
     def _beat(self) -> None:
-        self._recogniser.beat()
+        self._recogniser.beat(self.now_ns)
 
     def _send(self, result: "ChannelState | Taken | Hearing") -> None:
         if isinstance(result, ChannelState):

@@ -16,6 +16,7 @@ from schemas.message import to_ns
 from schemas.names import Names
 from schemas.operator import Taken
 from schemas.phrase import Phrase
+from schemas.stop import is_too_old
 
 # Heartbeats in a row with no sound. Elapsed time would mislead, as sound queues up while the engine works.
 DRAINED_BEATS = 2  # After a stream has ended, none of its sound is still on its way.
@@ -26,6 +27,10 @@ BRIEF_LOAD_NS = to_ns(3.0)
 _BAD_VOICE = Phrase(
     "la voz guardada en este perfil no sirve: regístrala de nuevo",
     "this profile's enrolled voice cannot be used: enrol it again",
+)
+_DROPPED = Phrase(
+    "la computadora está muy ocupada y se perdió parte de lo dicho",
+    "the computer is too busy, and part of what was said was lost",
 )
 _NO_MODEL_ES = 'no se pudo cargar el modelo de voz: revisa la red, o ejecuta "milpies models"'
 
@@ -48,6 +53,7 @@ class Recogniser:
         self._problem = Phrase()
         self._live = False
         self._silent_beats = self._ready_ns = 0
+        self._dropped_ns: int | None = None  # When it noticed that sound was missing, if that was lately.
         self._during_load: list[tuple[Audio, int]] = []
         self._listener: Listener | None = None
         self._enrolment: GuidedEnrolment | None = None
@@ -74,7 +80,7 @@ class Recogniser:
         waiting, self._during_load, self._silent_beats, self._state = self._during_load, [], 0, None
         for audio, sensed_ns in waiting:
             self.push(audio, sensed_ns)
-        self.beat()
+        self.beat(now_ns)
 
     def push(self, audio: Audio, sensed_ns: int) -> None:
         """Takes 20 ms of sound."""
@@ -90,6 +96,16 @@ class Recogniser:
             self._report(hearing)
         elif self._listener.pending and self._state != "pending":
             self._announce("pending")
+
+    def note_dropped(self, after_ns: int, now_ns: int) -> None:
+        """Some sound after `after_ns` never came. Unless the model was loading, that may have hidden a stop.
+
+        So speech counts as lost, until any order that was said before is too old to be obeyed. It goes on
+        listening, for a stop in what is left.
+        """
+        if self._listener and self._state != "loading" and after_ns >= self._ready_ns:
+            self._dropped_ns = now_ns
+            self._announce("idle")
 
     def set_stream(self, stream: StreamState) -> bool:
         """Notes the state of the sound's source. True if the model must now be loaded."""
@@ -130,11 +146,13 @@ class Recogniser:
         enrolment, self._enrolment = self._enrolment, None
         return enrolment
 
-    def beat(self) -> None:
+    def beat(self, now_ns: int) -> None:
         """Sends the heartbeat, and notices a stream that has ended or fallen silent."""
         if self._state == "loading":
             return
         self._silent_beats += 1
+        if self._dropped_ns is not None and is_too_old(self._dropped_ns, now_ns):
+            self._dropped_ns = None
         if not self._listener:
             self._announce("ended" if self._stream == "ended" else "lost")
         elif self._stream == "ended" and self._silent_beats >= DRAINED_BEATS:
@@ -154,4 +172,7 @@ class Recogniser:
 
     def _announce(self, state: State) -> None:
         self._state = state
-        self._send(ChannelState("speech", state, self._problem))
+        if self._dropped_ns is not None and state in ("idle", "pending"):
+            self._send(ChannelState("speech", "lost", _DROPPED))
+        else:
+            self._send(ChannelState("speech", state, self._problem))

@@ -1,11 +1,13 @@
 import shutil
-from itertools import groupby
+import time
+from itertools import cycle, groupby
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import graph
+from actors.fusion.actor import Fusion
 from actors.language import vocabulary
 from actors.speech import engines, voices
 from actors.speech.actor import Speech, Spotter
@@ -13,14 +15,18 @@ from actors.speech.hearing import Hearing
 from actors.speech.hmm.enrolment import Enrolment
 from actors.speech.recogniser import Recogniser
 from actors.speech.training.clips import Clip, chunked
+from graph import Actor, Output
+from graph.logs.reader import Log
 from graph.testing import Bench
 from schemas.command import Command
 from schemas.errors import InputError
-from schemas.evidence import OFFERED_FROM, STOP, SURE
+from schemas.evidence import OFFERED_FROM, STOP, SURE, ChannelState
 from schemas.media import CHUNK_NS, Audio, Streams
 from schemas.message import to_ns
 from schemas.names import Names
 from schemas.operator import Profile, Prompt, Taken
+from schemas.stop import ORDER_AGE_S
+from tests.actors.speech.conftest import DEMO
 
 ON, LOST = Streams("on", "ended", "ended"), Streams("lost", "ended", "ended")
 
@@ -178,3 +184,60 @@ def test_english_is_heard_by_whisper_and_refused_by_the_other_engines():
     assert (best.commands, best.probability >= SURE) == ((Command("bring", object="pelota"),), True)
     with pytest.raises(InputError, match="only Spanish"):
         Speech(engine="hmm", language="en").validate_setup({})
+
+
+class Microphone(Actor):
+    """A live device that says "explora" every three seconds."""
+
+    device = True
+    audio = Output(Audio)
+
+    def live(self):
+        return True
+
+    def start(self):
+        samples = Clip(DEMO / "explora.flac", "", "", ()).samples()
+        self._chunks = cycle(list(chunked(np.pad(samples, (0, 48_000 - len(samples))))))
+        self.every(0.02, self._send)
+
+    def _send(self):
+        self.audio.send(Audio(next(self._chunks), live=True))
+
+
+class StarvedSpeech(Speech):
+    """It gets no processor for 8 s of its first utterance: more than its queue holds, and no silence yet."""
+
+    was_starved = False
+
+    def _send(self, result):
+        super()._send(result)
+        if result == ChannelState("speech", "pending") and not self.was_starved:
+            self.was_starved = True
+            time.sleep(8)
+
+
+@pytest.mark.real_time
+def test_dropped_sound_loses_the_channel_until_older_orders_are_void(tmp_path):
+    actors = {
+        "mic": {"use": Microphone},
+        "speech": {"use": StarvedSpeech, "params": {"engine": "hmm"}, "inputs": {"audio": "mic.audio"}},
+        "fusion": {"use": Fusion, "inputs": {"states": "speech.state", "evidence": "speech.evidence"}},
+    }
+    run = graph.run({"version": 1, "actors": actors}, duration_s=22, local=True, record=tmp_path / "run.mcap")
+    assert run["actors"]["speech"]["dropped"] > 0
+    log = Log(tmp_path / "run.mcap")
+    noticed_ns = next(each.sent_ns for each, state in log.messages(["speech.state"]) if state.problem)
+    lost = {each.sent_ns - noticed_ns: presence.lost for each, presence in log.messages(["fusion.presence"])}
+    assert {lost[ns] for ns in lost if to_ns(1) < ns < to_ns(ORDER_AGE_S)} == {("speech",)}
+    assert lost[max(lost)] == ()
+
+
+@pytest.mark.parametrize(("dropped_at_s", "state"), [(19, "idle"), (21, "lost")])
+def test_sound_that_is_dropped_during_a_load_is_no_loss(words, dropped_at_s, state):
+    sent = []
+    recogniser = Recogniser("hmm", "", words, None, sent.append)
+    recogniser.set_stream("on")
+    recogniser.reload(0)
+    recogniser.resume(to_ns(20))
+    recogniser.note_dropped(to_ns(dropped_at_s), to_ns(22))
+    assert sent[-1].state == state
