@@ -65,9 +65,10 @@ class TopView:
         for place in world.places:
             self._disc(place.at, 2 * place.radius_m, np.average([place.colour, PAPER], 0, (1, 5)).tolist())
             self._disc(place.at, MARKER_DIAMETER_M, place.colour)
-            self._label(place.at, place.name)
         for box in scenery.walls(world):
             self._box(box, INK if box.colour == world.wall_colour else box.colour)
+        for place in world.places:
+            self._label(place.at, place.name, -place.radius_m)  # Clear of a delivered object's name.
         if self._trail:
             trail = [self._pixels(self._trail)]
             cv2.polylines(self._picture, trail, False, _rgb(TRAIL), 1, cv2.LINE_AA, SUBPIXEL_BITS)
@@ -112,6 +113,6 @@ class TopView:
         )
         cv2.circle(self._picture, centre, radius, _rgb(colour), cv2.FILLED, cv2.LINE_AA, SUBPIXEL_BITS)
 
-    def _label(self, at: Sequence[float], text: str) -> None:
-        x, y = self._pixels([(at[0], at[1] + 0.13)], 0)[0].tolist()
+    def _label(self, at: Sequence[float], text: str, above_m: float = 0.13) -> None:
+        x, y = self._pixels([(at[0], at[1] + above_m)], 0)[0].tolist()
         cv2.putText(self._picture, text, (x - 3 * len(text), y), cv2.FONT_HERSHEY_SIMPLEX, 0.45, _rgb(INK))
