@@ -3,23 +3,24 @@
 import argparse
 import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 
 from benchmarks import browser
 from benchmarks.busy_console import busy
-from benchmarks.console import order_and_stop_clips, page_at, serving, words_in
+from benchmarks.console import order_and_stop_clips, page_at, process_of, serving, words_in
 from benchmarks.runtime import report
-from graph import running
 from graph.logs.reader import Log
 from schemas.evidence import STOP
-from schemas.message import SECOND_NS
+from schemas.message import SECOND_NS, Envelope
 
 LOADING_S, ENDING_S = 25.0, 25.0  # Silence while the model loads, and while a late recogniser catches up.
 STARVED_NICENESS = 5  # A third of the share that each busy process gets.
+
+Turn = tuple[tuple[float, float], float]  # When a word began and ended, and when the next began.
 
 
 def session(data: Path, pairs: int, turn_s: float, apart: bool, starve: bool) -> dict[str, Any]:
@@ -43,18 +44,11 @@ def session(data: Path, pairs: int, turn_s: float, apart: bool, starve: bool) ->
             page.click("[data-sense=speech]")
             page.get_by_text("te está escuchando").wait_for()
             if starve:
-                _starve_speech(run.pid)
+                for thread in process_of("speech", run).threads():  # Linux keeps a priority for each.
+                    os.setpriority(os.PRIO_PROCESS, thread.id, STARVED_NICENESS)
             with busy(apart):
                 page.wait_for_timeout(1000 * (LOADING_S + turn_s * len(clips) + ENDING_S))
         return _figures(Log(folder / "run.mcap"), len(clips))
-
-
-def _starve_speech(pid: int) -> None:
-    """Linux keeps a priority for each thread."""
-    rates = next(running.monitors(pid)).measure()
-    assert rates
-    for thread in psutil.Process(rates["speech"].pid).threads():
-        os.setpriority(os.PRIO_PROCESS, thread.id, STARVED_NICENESS)
 
 
 def _figures(log: Log, clips: int) -> dict[str, Any]:
@@ -63,37 +57,33 @@ def _figures(log: Log, clips: int) -> dict[str, Any]:
     if len(words) != clips:
         raise SystemExit(f"{len(words)} clips reached the run, of {clips}, so they cannot be told apart.")
     orders = [(each, order.commands) for each, order in log.messages(["fusion.orders"]) if not order.cause]
-    stops = [each for each, heard in log.messages(["speech.evidence"]) if heard.says_stop]
-    events = {
-        "avanza: ordered": (0, [each for each, commands in orders if commands[0].action == "forward"]),
-        "alto: ordered": (1, [each for each, commands in orders if commands == STOP]),
-        "alto: transcribed": (1, stops),
-    }
-    turns = list(zip(words, [*(start_s for start_s, _ in words[1:]), np.inf], strict=True))
-    figures: dict[str, Any] = {}
-    for name, (first, envelopes) in events.items():
-        delays_s = []
-        for (start_s, end_s), next_s in turns[first::2]:
-            sent_ns = [each.sent_ns for each in envelopes if start_s <= each.sensed_ns / SECOND_NS < next_s]
-            delays_s += [ns / SECOND_NS - end_s for ns in sent_ns[:1]]
-        figures[name] = _summary(delays_s, clips // 2)
+    forwards = [each for each, commands in orders if commands[0].action == "forward"]
+    stops = [each for each, commands in orders if commands == STOP]
+    transcribed = [each for each, heard in log.messages(["speech.evidence"]) if heard.says_stop]
     lost = [(each.sent_ns, "speech" in presence.lost) for each, presence in log.messages(["fusion.presence"])]
     lost_s = [ns / SECOND_NS for ns, is_lost in lost if is_lost]
-    halts_s = []
-    for (start_s, end_s), next_s in turns[1::2]:
+    turns = list(zip(words, [*(start_s for start_s, _ in words[1:]), np.inf], strict=True))
+    return {
+        "avanza: ordered": _delays(turns[::2], forwards),
+        "alto: ordered": _delays(turns[1::2], stops),
+        "alto: transcribed": _delays(turns[1::2], transcribed),
+        "alto: transcribed, or speech lost": _delays(turns[1::2], transcribed, lost_s),
+        "speech": {"share_of_time_lost": len(lost_s) / len(lost)},
+    }
+
+
+def _delays(turns: list[Turn], answers: list[Envelope], lost_s: Sequence[float] = ()) -> dict[str, float]:
+    """From each word's end to the first answer to it, or to the first of `lost_s` if that is sooner."""
+    delays_s = []
+    for (start_s, end_s), next_s in turns:
         sent_s = [
-            each.sent_ns / SECOND_NS for each in stops if start_s <= each.sensed_ns / SECOND_NS < next_s
+            each.sent_ns / SECOND_NS for each in answers if start_s <= each.sensed_ns / SECOND_NS < next_s
         ]
         if times_s := sent_s + [each for each in lost_s if each >= end_s]:
-            halts_s.append(min(times_s) - end_s)
-    figures["alto: transcribed, or speech lost"] = _summary(halts_s, clips // 2)
-    return figures | {"speech": {"share_of_time_lost": len(lost_s) / len(lost)}}
-
-
-def _summary(delays_s: list[float], clips: int) -> dict[str, float]:
+            delays_s.append(min(times_s) - end_s)
     return {
         "count": len(delays_s),
-        "of": clips,
+        "of": len(turns),
         "median_s": np.median(delays_s or [np.nan]),
         "worst_s": max(delays_s, default=np.nan),
     }

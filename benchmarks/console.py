@@ -66,6 +66,11 @@ def page_at(address: str, *flags: str) -> Iterator[Page]:
             yield page
 
 
+def process_of(actor: str, run: psutil.Popen) -> psutil.Process:
+    top = subprocess.run([*MILPIES, "top", f"--pid={run.pid}", "--count=1", "--json"], capture_output=True)
+    return psutil.Process(json.loads(top.stdout)[actor]["pid"])
+
+
 def load(data: Path) -> dict[str, Any]:
     """Updates a second, and the console's share of a core, while the robot explores."""
     figures: dict[str, Any] = {}
@@ -73,10 +78,7 @@ def load(data: Path) -> dict[str, Any]:
         tempfile.TemporaryDirectory() as folder,
         serving("robot", "--say", "explora", "--stay") as (run, address),
     ):
-        top = subprocess.run(
-            [*MILPIES, "top", f"--pid={run.pid}", "--count=1", "--json"], capture_output=True
-        )
-        console = psutil.Process(json.loads(top.stdout)["console"]["pid"])
+        console = process_of("console", run)
         figures["no page"] = {"cpu_percent": console.cpu_percent(WINDOW_S)}
         film = browser.webcam(Path(folder), [(photo(data, "E"), 1)])
         began = time.monotonic()

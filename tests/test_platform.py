@@ -17,7 +17,7 @@ from websockets.sync.client import connect
 from graph.cli.dispatch import expand_wildcards
 from schemas.stop import BEFORE_STOP
 
-WAIT_S, REPEAT_S, TRIES = 120, 1, 3
+WAIT_S, REPEAT_S, TRIES = 120, 3, 3
 anywhere = pytest.mark.parametrize("where", [[], ["--local"]], ids=["on_ray", "local"])
 
 
@@ -56,7 +56,7 @@ def test_an_order_from_the_console_while_top_watches(where, milpies, tmp_path):
         finally:
             run.kill()
     assert run.returncode == 0 and "Traceback" not in errors, errors
-    assert {each["action"] for each in json.loads(out)["commands"]} == {"raise"}, errors
+    assert [each["action"] for each in json.loads(out)["commands"]] == ["raise"], errors
     assert milpies.json("replay", log, "--headless")["matches"]
 
 

@@ -26,10 +26,9 @@ SMALL, LARGE = 10, 1_000_000
 
 
 def tcp_pair():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        near = socket.create_connection(server.getsockname(), timeout=10)
-        near.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        return near, server.accept()[0]
+    with tcp_sockets.listen("1-pair") as listener:
+        listener.settimeout(10)
+        return tcp_sockets.connect("1-pair"), tcp_sockets.accept(listener)
 
 
 class Camera(Actor):
