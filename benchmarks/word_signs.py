@@ -1,6 +1,7 @@
 """Measures word signs: `python -m benchmarks.word_signs JOB`, with the recordings in `$MILPIES_DATA`.
 
 landmarks   ten signs of `lsm_words` taught from three clips each, against all its other clips
+twice       how often teaching refuses a word that it has already, and how often another word
 strangers   movements from ordinary signing on video, with such profiles
 fit         the weights of a sign's limit, on `dgs_words`
 german      movements from `dgs_words`, with such profiles
@@ -9,6 +10,7 @@ speed       CPU time beside MediaPipe's Holistic, which `--mediapipe PYTHON` run
 """
 
 import argparse
+import itertools
 import json
 import os
 import subprocess
@@ -31,7 +33,7 @@ from actors.media import recordings
 from actors.signs.actor import Signs
 from actors.signs.profile import SignProfile
 from actors.signs.training.enroll_command import teacher_for
-from actors.signs.words import lessons, postures, templates
+from actors.signs.words import lessons, postures, teaching, templates
 from actors.signs.words.features import features_of
 from actors.signs.words.reader import WordEvent, WordReader
 from actors.signs.words.sign import WordSign, prepared
@@ -184,6 +186,24 @@ def unbroken(signs: dict[str, WordSign], played: list[tuple[str, Path]]) -> Iter
     return zip((word for word, _ in kept), moved, strict=True)
 
 
+def twice(_: argparse.Namespace) -> None:
+    """Teaches a second sign with another meaning: the same word from other clips, or another word."""
+    counts = Counter[tuple[str, str]]()
+    for session in SESSIONS:
+        takes = [
+            (word, signs_of(teach({word: paths[at : at + REPETITIONS]})).get(word), at)
+            for word, paths in clips_of(session).items()
+            for at in range(0, len(paths), REPETITIONS)
+            if word != REST
+        ]
+        for (word, first, at), (other, second, other_at) in itertools.combinations(takes, 2):
+            if first and second and (word == other or at == other_at == 0):
+                again = WordSign(teaching.examples_of(second.repetitions, ORDERS[1]))
+                outcome = "refused" if TEACHER.sign_problem("again", again, {word: first}) else "taught"
+                counts["the same word" if word == other else "another word", outcome] += 1
+    print(dict(counts))
+
+
 def strangers(options: argparse.Namespace) -> None:
     count_movements([*stranger_videos(options.cache).items()], profiles_of(options.draws), shows)
 
@@ -290,7 +310,7 @@ def speed(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (landmarks, strangers, fit, german, video, speed)}
+    jobs = {job.__name__: job for job in (landmarks, twice, strangers, fit, german, video, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("--draws", type=int, default=10, help="of ten words and their three clips")

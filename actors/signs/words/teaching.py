@@ -20,6 +20,7 @@ from schemas.phrase import Phrase
 
 LONGEST_S = 6  # Of one repetition.
 ALIKE_MARGIN = 0.15  # Two signs are too alike if each is this far inside the other's limit.
+ALIKE_SPREADS = 2  # Just inside is enough, if it is also within so many times the other's own spread.
 HELD_SHARE = 0.7  # Of a sign's steps. A stop's shape that is held still for so much of it is a stop.
 ENDING_STEPS = 8  # Of a repetition: its last shape, and the way down to rest.
 HELD_STRAY = 0.25  # Palm lengths that a held hand's fingertips keep within.
@@ -118,7 +119,8 @@ class Teacher:
 
     def _is_found(self, sign: WordSign, within: WordSign) -> bool:
         distances = [sign.distance(each, not self.is_sided(sign.meaning)) for each in within.repetitions]
-        return bool(np.median(distances) < sign.limit - ALIKE_MARGIN)
+        as_its_own = min(sign.limit, ALIKE_SPREADS * sign.spreads.mean())
+        return bool(np.median(distances) < max(sign.limit - ALIKE_MARGIN, as_its_own))
 
 
 def repetition_problem(repetition: np.ndarray) -> Phrase:

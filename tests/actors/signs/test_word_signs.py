@@ -314,6 +314,12 @@ def test_a_lesson_is_refused(made, options, problem):
     assert not guide.examples
 
 
+@pytest.mark.data
+def test_a_real_sign_is_not_taught_again_with_another_meaning(data):
+    clips = sorted((data / "signs/lsm_words/session_a/adios").glob("*.npy"))
+    assert list(benchmark.teach({"first": clips[:3], "again": clips[3:6]})) == ["first"]
+
+
 def holistic(path, bodies, face=0):
     """As other people's files have them: in shares of a 4:3 picture, with zeros for no hand."""
     rows = [
